@@ -1,0 +1,96 @@
+// Package store reads and writes objects, in S3 or in local folders.
+//
+// Every method sorts its errors by what the caller does next. An outage is
+// waited out inside the call for as long as the context lives, so an error that
+// does come back is final. Each error names its object, and never a secret.
+//
+// There are two ways to write. Put is for scratch: the object appears at once.
+// Stage and Publish are for output: the bytes stay invisible until some
+// process, not necessarily the writer, publishes their handle.
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+var (
+	// ErrNotFound means that the object or its bucket does not exist.
+	ErrNotFound = errors.New("does not exist")
+	// ErrChanged means that the object is no longer the version that was listed.
+	ErrChanged = errors.New("changed after the job was planned")
+	// ErrTaken means that another writer's object stands where a handle would be published.
+	ErrTaken = errors.New("was written by someone else")
+	// ErrHandleGone means that a handle's bytes were discarded or expired unpublished.
+	ErrHandleGone = errors.New("was staged, but the upload was aborted or expired")
+	// ErrUnreachable means that the store did not answer. Only an impatient store returns it.
+	ErrUnreachable = errors.New("cannot be reached")
+)
+
+// Object is one version of a file or an S3 object.
+type Object struct {
+	Location job.Location
+	Size     int64
+	// Version is the ETag, or a file's size and modification time.
+	Version string
+}
+
+// Store is the contract that both back ends meet. It is safe for concurrent use.
+type Store interface {
+	// Stat describes the object at a location. A folder or a prefix is ErrNotFound.
+	Stat(ctx context.Context, at job.Location) (Object, error)
+
+	// List yields every object below a folder, at any depth, without holding
+	// them all in memory. A missing folder is empty, and a missing bucket is
+	// ErrNotFound. Folder markers and staged bytes are left out. A listing that
+	// is cut short always ends with an error.
+	List(ctx context.Context, folder job.Location) iter.Seq2[Object, error]
+
+	// Open reads exactly length bytes from offset, or fails: the reader never
+	// returns io.EOF early, nor io.ErrUnexpectedEOF. Unless version is empty,
+	// any other version of the object gives ErrChanged.
+	Open(ctx context.Context, at job.Location, version string, offset, length int64) (io.ReadCloser, error)
+
+	// Put writes a whole object, replacing any other. Readers never see a part of it.
+	Put(ctx context.Context, at job.Location, data []byte) error
+
+	// Delete removes one object, if it exists.
+	Delete(ctx context.Context, at job.Location) error
+
+	// DeleteFolder removes every object below a folder, and the folder.
+	DeleteFolder(ctx context.Context, folder job.Location) error
+
+	// MakeBucket creates the bucket that holds a location, unless it exists or
+	// the credentials may use the location without being allowed to ask.
+	MakeBucket(ctx context.Context, at job.Location) error
+
+	// Stage starts an object that stays invisible until its handle is published.
+	Stage(ctx context.Context, at job.Location) (Upload, error)
+
+	// Publish makes a staged object visible and durable, unless the location
+	// holds something else (ErrTaken). Repeating it, even concurrently or from
+	// another process, succeeds while the published object is still there. It
+	// never brings back an object that was deleted since (ErrHandleGone).
+	Publish(ctx context.Context, handle job.Handle) error
+
+	// Discard drops a handle's unpublished bytes. It never touches a published object.
+	Discard(ctx context.Context, handle job.Handle) error
+
+	// Staged finds the unpublished uploads for a location, whoever began them.
+	// Their handles are good for Discard only.
+	Staged(ctx context.Context, at job.Location) ([]job.Handle, error)
+}
+
+// Upload receives the bytes of a staged object, of any size, in bounded memory.
+type Upload interface {
+	io.Writer
+	// Finish makes the bytes durable and returns their handle.
+	Finish() (job.Handle, error)
+	// Abort drops the bytes, even if Stage's context has ended. After a
+	// successful Finish it does nothing, so it suits a defer.
+	Abort()
+}

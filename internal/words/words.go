@@ -1,0 +1,37 @@
+// Package words cuts text into the words that are counted.
+//
+// A Scanner takes a text a block at a time and hands its words to a Sink in
+// batches, as positions in the block, so that no word is copied or allocated.
+package words
+
+// MaxLength is the size in bytes of the longest word that can be counted.
+const MaxLength = 16 << 20
+
+// Padding is how many bytes past the end of a text must be readable, that is,
+// within the slice's capacity. It lets the kernels load whole vectors. What the
+// bytes hold does not matter.
+const Padding = 64
+
+// Span is the position of a word in a text.
+type Span struct{ Start, End uint32 }
+
+// Batch is some words of one text. Its memory is reused once the Sink returns.
+type Batch struct {
+	// Text is followed by Padding.
+	Text  []byte
+	Spans []Span
+	// Counts says how often each word occurs. Nil means once each.
+	Counts []uint64
+}
+
+// Sink receives words.
+type Sink func(Batch) error
+
+// Scanner finds the words of one text after another.
+type Scanner interface {
+	// Scan takes the next block of a text: valid UTF-8, followed by Padding. It
+	// reports how many bytes it has dealt with, and the caller puts the rest at
+	// the start of the next block. With atEnd it deals with every byte, and is
+	// then ready for another text.
+	Scan(block []byte, atEnd bool) (consumed int, err error)
+}
