@@ -1,0 +1,19 @@
+//go:build !purego
+
+package words
+
+import "golang.org/x/sys/cpu"
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+
+func findEdges(edges []uint32, text []byte, from int, inWord uint64, s *separators) int {
+	if !hasAVX2 {
+		return findEdgesGeneric(edges, text, from, inWord, s)
+	}
+	// The assembly checks no bounds.
+	_, _ = text[:len(text)+Padding], edges[:len(text)-from+edgeSlack]
+	return findEdgesAVX2(edges, text, from, inWord, &s.byLowNibble)
+}
+
+//go:noescape
+func findEdgesAVX2(edges []uint32, text []byte, from int, inWord uint64, byLowNibble *[16]byte) int

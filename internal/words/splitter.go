@@ -1,0 +1,49 @@
+package words
+
+import "unsafe"
+
+// stretch is how much text makes one batch: little enough that the text and
+// its spans are still in the first-level cache when the sink reads them.
+const stretch = 8 << 10
+
+// splitter finds the runs of bytes that lie between separators.
+type splitter struct {
+	separators *separators
+	sink       Sink
+	// edges holds the offsets at which words start and end, by turns.
+	edges []uint32
+}
+
+func (s *splitter) Scan(block []byte, atEnd bool) (int, error) {
+	if need := 1 + min(len(block), stretch) + edgeSlack; len(s.edges) < need {
+		s.edges = make([]uint32, need)
+	}
+	open := 0 // 1 while edges[0] is the start of a word whose end is not yet known
+	for from := 0; from < len(block); from += stretch {
+		to := min(from+stretch, len(block))
+		found := open + findEdges(s.edges[open:], block[:to], from, uint64(open), s.separators)
+		if err := s.emit(block, found/2); err != nil {
+			return 0, err
+		}
+		if open = found % 2; open == 1 {
+			s.edges[0] = s.edges[found-1]
+		}
+	}
+	switch {
+	case open == 0:
+		return len(block), nil
+	case atEnd:
+		s.edges[1] = uint32(len(block))
+		return len(block), s.emit(block, 1)
+	default:
+		return int(s.edges[0]), nil
+	}
+}
+
+// emit hands on the first n pairs of edges, which are laid out as Spans are.
+func (s *splitter) emit(block []byte, n int) error {
+	if n == 0 {
+		return nil
+	}
+	return s.sink(Batch{Text: block, Spans: unsafe.Slice((*Span)(unsafe.Pointer(&s.edges[0])), n)})
+}
