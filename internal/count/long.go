@@ -1,0 +1,131 @@
+package count
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+// The arena is a row of records, in the machine's byte order:
+//
+//	| length: 4 | count: 8 | word |
+//	            ^ the record's offset, which is thus never 0
+const (
+	lengthSize   = 4
+	countSize    = 8
+	recordHeader = lengthSize + countSize
+	longSlotSize = 8
+	// arenaPadding lets the sort load eight bytes from anywhere in a word.
+	arenaPadding = 8
+)
+
+// longSlot is free if its offset is 0.
+type longSlot struct{ hash, offset uint32 }
+
+type longTable struct {
+	slots array[longSlot]
+	used  int
+	arena array[byte]
+	end   int // of the arena's last record
+}
+
+// lookAhead hashes the chosen spans, and starts to fetch their slots.
+func (t *longTable) lookAhead(text []byte, spans []words.Span, chosen []uint32, hashes *[groupSize]uint32) {
+	var offsets [groupSize]uint32
+	for i, index := range chosen {
+		hashes[i] = hashLong(text[spans[index].Start:spans[index].End])
+		offsets[i] = uint32(home(hashes[i], len(t.slots.items)) * longSlotSize)
+	}
+	prefetch(t.slots.bytes(), offsets[:len(chosen)], 0)
+}
+
+// add counts the chosen spans, for which there is room.
+func (t *longTable) add(text []byte, spans []words.Span, chosen []uint32, hashes *[groupSize]uint32, counts []uint64) {
+	slots, arena := t.slots.items, t.arena.items
+	var offsets [groupSize]uint32
+	for i, hash := range hashes[:len(chosen)] {
+		offsets[i] = slots[t.probe(hash, home(hash, len(slots)))].offset
+	}
+	prefetch(arena, offsets[:len(chosen)], 40)
+
+	for i, index := range chosen {
+		word, hash, count := text[spans[index].Start:spans[index].End], hashes[i], countAt(counts, index)
+		for at := home(hash, len(slots)); count > 0; at = after(at, len(slots)) {
+			at = t.probe(hash, at)
+			offset := int(slots[at].offset)
+			if offset == 0 {
+				slots[at] = longSlot{hash, t.appendRecord(word, count)}
+				break
+			}
+			if bytes.Equal(t.wordAt(offset), word) {
+				binary.NativeEndian.PutUint64(arena[offset:], binary.NativeEndian.Uint64(arena[offset:])+count)
+				break
+			}
+		}
+	}
+}
+
+// probe returns the first slot from at on that is free or has the hash.
+func (t *longTable) probe(hash uint32, at int) int {
+	slots := t.slots.items
+	for slots[at].hash != hash && slots[at].offset != 0 {
+		at = after(at, len(slots))
+	}
+	return at
+}
+
+func (t *longTable) wordAt(offset int) []byte {
+	length := binary.NativeEndian.Uint32(t.arena.items[offset-lengthSize:])
+	return t.arena.items[offset+countSize:][:length]
+}
+
+func (t *longTable) appendRecord(word []byte, count uint64) (offset uint32) {
+	record := t.arena.items[t.end:]
+	binary.NativeEndian.PutUint32(record, uint32(len(word)))
+	binary.NativeEndian.PutUint64(record[lengthSize:], count)
+	copy(record[recordHeader:], word)
+	offset = uint32(t.end + lengthSize)
+	t.end += recordHeader + len(word)
+	t.used++
+	return offset
+}
+
+// resize makes room for size slots and arenaSize bytes of records. An arena that
+// outgrows the heap is mapped at its limit, so that it need not move again: only
+// the pages in use take memory.
+func (t *longTable) resize(size, arenaSize, arenaLimit int) error {
+	if arenaSize += arenaPadding; arenaSize > len(t.arena.items) {
+		if 2*arenaSize < mapFrom {
+			arenaSize *= 2
+		} else {
+			arenaSize = max(arenaSize, arenaLimit+arenaPadding)
+		}
+		grown, err := newArray[byte](arenaSize)
+		if err != nil {
+			return err
+		}
+		copy(grown.items, t.arena.items[:t.end])
+		t.arena.free()
+		t.arena = grown
+	}
+	if size == len(t.slots.items) {
+		return nil
+	}
+	grown, err := newArray[longSlot](size)
+	if err != nil {
+		return err
+	}
+	for _, slot := range t.slots.items {
+		if slot.offset != 0 {
+			at := home(slot.hash, size)
+			for grown.items[at].offset != 0 {
+				at = after(at, size)
+			}
+			grown.items[at] = slot
+		}
+	}
+	t.slots.free()
+	t.slots = grown
+	return nil
+}

@@ -1,0 +1,46 @@
+package count
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// mapFrom is the size from which an array is mapped from the system. There it
+// can have huge pages, and is given back at once rather than when the collector
+// next runs. Below it the Go heap is quicker.
+const mapFrom = 512 << 10
+
+// hugePage is the most by which a mapping that is partly used can take more
+// memory than its used part.
+const hugePage = 2 << 20
+
+// array is zeroed memory for values without pointers, which must be freed.
+type array[T any] struct {
+	items  []T
+	mapped []byte
+}
+
+func newArray[T any](n int) (array[T], error) {
+	var item T
+	size := n * int(unsafe.Sizeof(item))
+	if size < mapFrom {
+		return array[T]{items: make([]T, n)}, nil
+	}
+	mapped, err := mapMemory(size)
+	if err != nil {
+		return array[T]{}, fmt.Errorf("allocate %d bytes for counting (--memory sets how much is used): %w", size, err)
+	}
+	return array[T]{items: unsafe.Slice((*T)(unsafe.Pointer(&mapped[0])), n), mapped: mapped}, nil
+}
+
+func (a *array[T]) bytes() []byte {
+	var item T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(a.items))), len(a.items)*int(unsafe.Sizeof(item)))
+}
+
+func (a *array[T]) free() {
+	if a.mapped != nil {
+		unmapMemory(a.mapped)
+	}
+	*a = array[T]{}
+}

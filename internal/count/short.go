@@ -1,0 +1,79 @@
+package count
+
+import "encoding/binary"
+
+const (
+	// maxShort is the length of the longest word that lies in its slot.
+	maxShort      = 15
+	shortSlotSize = 24
+)
+
+// shortSlot ends as a record of the arena does, with a count and then a word,
+// so the sort reads both alike.
+type shortSlot struct {
+	count uint64
+	// key is the word, zeros, and in the last byte the word's length plus one.
+	// In a free slot it is all zeros.
+	key [maxShort + 1]byte
+}
+
+func (s *shortSlot) low() uint64  { return binary.LittleEndian.Uint64(s.key[:]) }
+func (s *shortSlot) high() uint64 { return binary.LittleEndian.Uint64(s.key[8:]) }
+
+type shortTable struct {
+	slots array[shortSlot]
+	used  int
+}
+
+// addGeneric counts words for which there is room.
+func (t *shortTable) addGeneric(group []shortWord, counts []uint64) {
+	slots := t.slots.items
+	for i := range group {
+		word := &group[i]
+		count := countAt(counts, word.span)
+		for at := home(word.hash, len(slots)); count > 0; at = after(at, len(slots)) {
+			slot := &slots[at]
+			if (slot.low()^word.low)|(slot.high()^word.high) == 0 {
+				slot.count += count
+				break
+			}
+			if slot.high() == 0 {
+				slot.count = count
+				binary.LittleEndian.PutUint64(slot.key[:], word.low)
+				binary.LittleEndian.PutUint64(slot.key[8:], word.high)
+				t.used++
+				break
+			}
+		}
+	}
+}
+
+// after returns the next slot to probe.
+func after(at, slots int) int {
+	if at+1 == slots {
+		return 0
+	}
+	return at + 1
+}
+
+func (t *shortTable) resize(size int) error {
+	if size == len(t.slots.items) {
+		return nil
+	}
+	grown, err := newArray[shortSlot](size)
+	if err != nil {
+		return err
+	}
+	for i := range t.slots.items {
+		if slot := &t.slots.items[i]; slot.high() != 0 {
+			at := home(hashShort(slot.low(), slot.high()), size)
+			for grown.items[at].high() != 0 {
+				at = after(at, size)
+			}
+			grown.items[at] = *slot
+		}
+	}
+	t.slots.free()
+	t.slots = grown
+	return nil
+}

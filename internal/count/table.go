@@ -1,0 +1,153 @@
+// Package count adds up words in a fixed amount of memory, and gives them back sorted.
+//
+// A Table is two open-addressing hash tables. Short words, most of any text, lie
+// in their slots, so that counting one touches one place in memory. Long words
+// lie in an arena that their slots point into. Words are taken a group at a
+// time, in stages, so that the cache misses of a group overlap.
+package count
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+const (
+	// maxMemory keeps offsets within 32 bits.
+	maxMemory = math.MaxUint32 - hugePage
+	// minSlots is the size of a new hash table.
+	minSlots = 64
+)
+
+// Table counts words. It is not safe for concurrent use, and must be Reset
+// when done with, since most of its memory is not the collector's.
+type Table struct {
+	memory int
+	total  uint64
+	short  shortTable
+	long   longTable
+	group  group
+}
+
+// NewTable returns a Table that holds at most memory bytes, also while it grows
+// and sorts. An empty table takes one word whatever its size.
+func NewTable(memory int64) *Table {
+	// Each of three arrays may end in a huge page that is partly used.
+	overhead := min(3*hugePage+sortScratch*entrySize, memory/4)
+	return &Table{memory: int(min(memory-overhead, maxMemory))}
+}
+
+// Len returns the number of distinct words in the table.
+func (t *Table) Len() int { return t.short.used + t.long.used }
+
+// Total returns the sum of all counts ever added, which Reset and Drain keep.
+func (t *Table) Total() uint64 { return t.total }
+
+// Add counts the words of a batch, and returns how many of its spans it took.
+// If that is not all, the table is full, and takes more once it is drained.
+func (t *Table) Add(batch words.Batch) (int, error) {
+	text := batch.Text[:len(batch.Text)+words.Padding]
+	taken, size := 0, groupSize
+	for taken < len(batch.Spans) {
+		spans := batch.Spans[taken:min(taken+size, len(batch.Spans))]
+		t.group.fill(text, spans, t.short.slots.items)
+		fits, err := t.makeRoom()
+		if err != nil {
+			return taken, err
+		}
+		if !fits {
+			if size = len(spans) / 2; size == 0 {
+				break
+			}
+			continue
+		}
+		var counts []uint64
+		if batch.Counts != nil {
+			counts = batch.Counts[taken:][:len(spans)]
+		}
+		if err := t.addToTotal(text, spans, counts); err != nil {
+			return taken, err
+		}
+		long := t.group.long[:t.group.longs]
+		t.long.lookAhead(text, spans, long, &t.group.longHashes)
+		t.short.add(t.group.short[:t.group.shorts], counts)
+		t.long.add(text, spans, long, &t.group.longHashes, counts)
+		taken += len(spans)
+	}
+	return taken, nil
+}
+
+// addToTotal is the only check for overflow, as no count can pass the total.
+func (t *Table) addToTotal(text []byte, spans []words.Span, counts []uint64) error {
+	if counts == nil && t.total <= math.MaxUint64-groupSize {
+		t.total += uint64(len(spans))
+		return nil
+	}
+	total := t.total
+	for i, span := range spans {
+		var carry uint64
+		if total, carry = bits.Add64(total, countAt(counts, uint32(i)), 0); carry != 0 {
+			return fmt.Errorf("the count passes 64 bits at the word %.80q", text[span.Start:span.End])
+		}
+	}
+	t.total = total
+	return nil
+}
+
+func countAt(counts []uint64, i uint32) uint64 {
+	if counts == nil {
+		return 1
+	}
+	return counts[i]
+}
+
+// makeRoom grows the table to take the group even if all its words are new, or
+// reports that this would pass the budget.
+func (t *Table) makeRoom() (bool, error) {
+	shorts, longs := t.short.used+t.group.shorts, t.long.used+t.group.longs
+	arena := t.long.end + t.group.longBytes + t.group.longs*recordHeader
+	sorting := (shorts + longs) * entrySize
+	shortSlots, longSlots := len(t.short.slots.items), len(t.long.slots.items)
+
+	// Old and new slots exist together while a table grows. The sort's entries
+	// take the place of the long words' slots.
+	free, long := t.memory-arena, longSlots*longSlotSize
+	limit := min(free-long-shortSlots*shortSlotSize, free-max(long, sorting)) / shortSlotSize
+	shortSlots = slotsFor(shorts, shortSlots, limit)
+	free -= shortSlots * shortSlotSize
+	longSlots = slotsFor(longs, longSlots, (free-long)/longSlotSize)
+
+	crowded := 4*shorts > 3*shortSlots || 4*longs > 3*longSlots
+	if crowded || max(longSlots*longSlotSize, sorting) > free {
+		if t.Len() > 0 || shorts+longs > 1 {
+			return false, nil
+		}
+		shortSlots, longSlots = minSlots, minSlots
+	}
+	if err := t.short.resize(shortSlots); err != nil {
+		return false, err
+	}
+	return true, t.long.resize(longSlots, arena, t.memory)
+}
+
+// slotsFor returns the size that a hash table should have to hold n words.
+// Growing stops at limit, and is not worth it for a small gain.
+func slotsFor(n, slots, limit int) int {
+	if 2*n <= slots {
+		return slots
+	}
+	if grown := min(max(2*slots, 4*n, minSlots), limit); grown > slots+slots/4 {
+		return grown
+	}
+	return slots
+}
+
+// Reset empties the table and frees its memory.
+func (t *Table) Reset() {
+	t.short.slots.free()
+	t.long.slots.free()
+	t.long.arena.free()
+	t.short, t.long = shortTable{}, longTable{}
+}
