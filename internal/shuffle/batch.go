@@ -1,0 +1,108 @@
+package shuffle
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+)
+
+// batch is a range of words, with a copy of every block that may hold some.
+type batch struct {
+	// The range is from low up to high, or without end if it is the last.
+	low, high []byte
+	last      bool
+	blocks    [][]byte // by source
+
+	cursors []cursor
+	// losers is a tournament: node i holds the loser of the match between the
+	// winners of nodes 2i and 2i+1, and cursor i is the leaf len(cursors)+i.
+	losers []*cursor
+	word   []byte
+}
+
+func newBatch(sources int) *batch {
+	return &batch{blocks: make([][]byte, sources), cursors: make([]cursor, sources), losers: make([]*cursor, sources)}
+}
+
+// merge gives the encoder each word of the range with the sum of its counts.
+func (b *batch) merge(readers []*reader, encoder Encoder) (Totals, error) {
+	var totals Totals
+	for i := range b.cursors {
+		if err := b.seek(i, readers[i].Name); err != nil {
+			return totals, err
+		}
+	}
+	high := cursor{done: b.last}
+	if high.setWord(0, b.high); b.last {
+		high.finish()
+	}
+	for winner := b.play(1); winner.before(&high); {
+		b.word = append(b.word[:0], winner.word...)
+		key, before := winner.key, totals.Words
+		for same := true; same; same = winner.key == key && !winner.done && bytes.Equal(winner.word, b.word) {
+			if !totals.add(Totals{Words: winner.count}) {
+				return totals, overflow(b.word)
+			}
+			if err := winner.advance(); err != nil {
+				return totals, err
+			}
+			winner = b.replay(winner)
+		}
+		totals.Distinct++
+		encoder.Add(b.word, totals.Words-before)
+	}
+	return totals, nil
+}
+
+// seek puts a cursor on its source's first word in the range.
+func (b *batch) seek(i int, source string) error {
+	c := &b.cursors[i]
+	c.leaf = len(b.cursors) + i
+	if len(b.blocks[i]) == 0 {
+		c.finish()
+		return nil
+	}
+	err := c.start(source, b.blocks[i])
+	for err == nil && !c.done && bytes.Compare(c.word, b.low) < 0 {
+		err = c.advance()
+	}
+	return err
+}
+
+// play plays every match below a node, and returns the winner.
+func (b *batch) play(node int) *cursor {
+	if node >= len(b.cursors) {
+		return &b.cursors[node-len(b.cursors)]
+	}
+	winner, loser := b.play(2*node), b.play(2*node+1)
+	if loser.before(winner) {
+		winner, loser = loser, winner
+	}
+	b.losers[node] = loser
+	return winner
+}
+
+// replay finds the new winner after the old one has advanced.
+func (b *batch) replay(winner *cursor) *cursor {
+	for node := winner.leaf / 2; node > 0; node /= 2 {
+		if rival := b.losers[node]; rival.before(winner) {
+			b.losers[node], winner = winner, rival
+		}
+	}
+	return winner
+}
+
+// Totals counts what a merge wrote.
+type Totals struct{ Distinct, Words uint64 }
+
+// add reports whether the sum fits. If it does, so does each word's count.
+func (t *Totals) add(more Totals) bool {
+	var carry uint64
+	t.Words, carry = bits.Add64(t.Words, more.Words, 0)
+	t.Distinct += more.Distinct
+	return carry == 0
+}
+
+func overflow(word []byte) error {
+	return fmt.Errorf("the count passes 64 bits at the word %.80q", word)
+}

@@ -1,0 +1,121 @@
+package shuffle
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// cursor decodes consecutive blocks of one section, a word at a time.
+type cursor struct {
+	word  []byte
+	count uint64
+	// key is the word's first eight bytes, which settle most comparisons.
+	key  uint64
+	done bool
+	leaf int // its place in the tournament
+
+	source  string
+	blocks  []byte // those not yet started
+	entries []byte // the rest of the current one
+	plain   []byte
+}
+
+// start puts the cursor on the first word of blocks.
+func (c *cursor) start(source string, blocks []byte) error {
+	c.source, c.blocks, c.entries, c.done = source, blocks, nil, false
+	return c.startBlock()
+}
+
+func (c *cursor) startBlock() error {
+	b := block(c.blocks)
+	c.blocks, c.entries = c.blocks[b.size():], b.body()
+	switch b.codec() {
+	case codecNone:
+	case codecS2:
+		if size, err := s2.DecodedLen(b.body()); err != nil || size != b.plainSize() {
+			return corrupt(c.source, "a block's sizes disagree")
+		}
+		c.plain = slices.Grow(c.plain[:0], b.plainSize())
+		var err error
+		if c.entries, err = s2.Decode(c.plain[:b.plainSize()], b.body()); err != nil {
+			return corrupt(c.source, err.Error())
+		}
+	default:
+		return corrupt(c.source, "a block's codec is unknown")
+	}
+	shared, rest, count, size := readEntry(c.entries)
+	if size == 0 || shared != uint64(b.firstSize()) || rest != 0 {
+		return corrupt(c.source, "a block's first entry is malformed")
+	}
+	c.entries, c.count = c.entries[size:], count
+	c.setWord(0, b.first())
+	return nil
+}
+
+// advance moves to the next word, or sets done.
+func (c *cursor) advance() error {
+	if len(c.entries) == 0 {
+		switch {
+		case len(c.blocks) == 0:
+			c.finish()
+			return nil
+		case bytes.Compare(c.word, block(c.blocks).first()) >= 0:
+			return corrupt(c.source, "blocks overlap")
+		}
+		return c.startBlock()
+	}
+	var shared, rest uint64
+	var size int
+	if e := c.entries; len(e) >= 3 && e[0]|e[1]|e[2] < 0x80 {
+		shared, rest, c.count, size = uint64(e[0]), uint64(e[1]), uint64(e[2]), 3
+	} else {
+		shared, rest, c.count, size = readEntry(e)
+	}
+	entries := c.entries[size:]
+	if rest == 0 || rest > uint64(len(entries)) || shared > uint64(len(c.word)) ||
+		shared < uint64(len(c.word)) && entries[0] <= c.word[shared] {
+		return corrupt(c.source, "an entry is malformed or out of order")
+	}
+	c.entries = entries[rest:]
+	c.setWord(int(shared), entries[:rest])
+	return nil
+}
+
+func (c *cursor) setWord(shared int, rest []byte) {
+	length := shared + len(rest)
+	if length+8 > cap(c.word) {
+		c.word = slices.Grow(c.word[:shared], len(rest)+8)
+	}
+	c.word = c.word[:length]
+	copy(c.word[shared:], rest)
+	if shared < 8 {
+		c.key = binary.BigEndian.Uint64(c.word[:8]) &^ (^uint64(0) >> (8 * uint(length)))
+	}
+}
+
+func (c *cursor) finish() { c.done, c.key = true, ^uint64(0) }
+
+// before orders cursors by word, with those that are done last.
+func (c *cursor) before(other *cursor) bool {
+	if c.key != other.key {
+		return c.key < other.key
+	}
+	return !c.done && (other.done || bytes.Compare(c.word, other.word) < 0)
+}
+
+// readEntry returns an entry's numbers and their size, all 0 if it is malformed.
+func readEntry(entry []byte) (shared, rest, count uint64, size int) {
+	var numbers [3]uint64
+	for i := range numbers {
+		number, n := binary.Uvarint(entry[size:])
+		if n <= 0 {
+			return 0, 0, 0, 0
+		}
+		numbers[i] = number
+		size += n
+	}
+	return numbers[0], numbers[1], numbers[2], size
+}

@@ -1,0 +1,211 @@
+package shuffle
+
+import (
+	"bytes"
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// output is where a merge's words go.
+type output struct {
+	newEncoder func() Encoder
+	write      func([]byte) error
+	// writeHuge takes huge words, which pass no goroutine's Encoder, lest each
+	// grow to hold one.
+	writeHuge func(word []byte, count uint64) error
+	// hugeCopies is how many copies of a word writeHuge makes.
+	hugeCopies int64
+}
+
+// pass merges sources that are all open at once. Its goroutines each deal
+// themselves the next batch, merge it, and write it when its turn comes.
+type pass struct {
+	output
+	batchSize  int
+	onProgress func(bytes int64)
+	readers    []*reader
+
+	dealing  sync.Mutex
+	low      []byte // where the next batch's range starts
+	atHuge   bool   // whether a huge word comes before it
+	finished bool
+	written  chan struct{} // closed when the last batch dealt has been written
+
+	totals Totals // belongs to whoever has the turn to write
+}
+
+// turn is a batch's place in the output.
+type turn struct {
+	start <-chan struct{}
+	end   chan<- struct{}
+	read  int64 // how many bytes of the sources the batch added
+}
+
+func (p *pass) run(ctx context.Context, sources []Source, goroutines int) (Totals, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var group errgroup.Group
+	start := func(work func(context.Context) error) {
+		group.Go(func() error {
+			err := work(ctx)
+			if err != nil {
+				cancel(err)
+			}
+			return err
+		})
+	}
+
+	for _, source := range sources {
+		r := &reader{Source: source}
+		defer r.close()
+		p.readers = append(p.readers, r)
+		start(r.open)
+	}
+	if group.Wait() == nil {
+		p.written = make(chan struct{})
+		close(p.written)
+		for range goroutines {
+			start(p.work)
+		}
+	}
+	if group.Wait() != nil {
+		return Totals{}, context.Cause(ctx)
+	}
+	return p.totals, nil
+}
+
+func (p *pass) work(ctx context.Context) error {
+	b, encoder := newBatch(len(p.readers)), p.newEncoder()
+	for {
+		turn, err := p.deal(ctx, b)
+		if turn == nil {
+			return err
+		}
+		totals, err := b.merge(p.readers, encoder)
+		if err != nil {
+			return err
+		}
+		var encoded []byte
+		if totals.Distinct > 0 {
+			encoded = encoder.Flush()
+		}
+		if err := await(ctx, turn.start); err != nil {
+			return err
+		}
+		if !p.totals.add(totals) {
+			return overflow(b.word)
+		}
+		if len(encoded) > 0 {
+			if err := p.write(encoded); err != nil {
+				return err
+			}
+		}
+		p.onProgress(turn.read)
+		close(turn.end)
+	}
+}
+
+// deal fills the next batch, or returns nil if there is none. It takes blocks in
+// order of their first words, and ends the range at the first word of the next.
+// Only the last block taken from each source can reach past that, so it is in
+// the next batch too.
+func (p *pass) deal(ctx context.Context, b *batch) (*turn, error) {
+	p.dealing.Lock()
+	defer p.dealing.Unlock()
+	if p.finished {
+		return nil, nil
+	}
+	p.finished = true // unless this batch is dealt, and is not the last
+
+	if p.atHuge {
+		if err := p.passHugeWord(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for i, r := range p.readers {
+		b.blocks[i] = append(b.blocks[i][:0], r.previous...)
+	}
+	var read int64
+	at := p.lowest()
+	for size := 0; at >= 0 && size < p.batchSize && !p.readers[at].next.isHuge(); at = p.lowest() {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		next := p.readers[at].next
+		b.blocks[at] = append(b.blocks[at], next...)
+		size += max(blockSize, next.firstSize()+next.plainSize())
+		read += int64(len(next))
+		if err := p.readers[at].advance(); err != nil {
+			return nil, err
+		}
+	}
+
+	b.low, b.last = append(b.low[:0], p.low...), at < 0
+	if !b.last {
+		// No word in a batch is huge, so a huge word's start orders them as it does.
+		first := p.readers[at].next.first()
+		p.low, p.atHuge = append(p.low[:0], first[:min(len(first), hugeWord+1)]...), len(first) > hugeWord
+		b.high = append(b.high[:0], p.low...)
+	}
+	p.finished = b.last
+	start := p.written
+	p.written = make(chan struct{})
+	return &turn{start: start, end: p.written, read: read}, nil
+}
+
+// lowest returns the index of the reader whose next block starts with the lowest
+// word, or -1 if all are at their end.
+func (p *pass) lowest() int {
+	at := -1
+	for i, r := range p.readers {
+		if r.next != nil && (at < 0 || bytes.Compare(r.next.first(), p.readers[at].next.first()) < 0) {
+			at = i
+		}
+	}
+	return at
+}
+
+// passHugeWord writes the lowest word straight from a reader's buffer, once all
+// before it is written.
+func (p *pass) passHugeWord(ctx context.Context) error {
+	if err := await(ctx, p.written); err != nil {
+		return err
+	}
+	word, before := p.readers[p.lowest()].next.first(), p.totals.Words
+	var holders []*reader
+	for _, r := range p.readers {
+		if r.next == nil || !bytes.Equal(r.next.first(), word) {
+			continue
+		}
+		shared, rest, count, size := readEntry(r.next.body())
+		if r.next.codec() != codecNone || shared != uint64(len(word)) || rest != 0 || size != r.next.storedSize() {
+			return corrupt(r.Name, "a huge word's block is malformed")
+		}
+		if !p.totals.add(Totals{Words: count}) {
+			return overflow(word)
+		}
+		holders = append(holders, r)
+	}
+	p.totals.Distinct++
+	if err := p.writeHuge(word, p.totals.Words-before); err != nil {
+		return err
+	}
+	p.atHuge = false
+	for _, r := range holders {
+		p.onProgress(int64(len(r.next)))
+		if err := r.advance(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func await(ctx context.Context, event <-chan struct{}) error {
+	select {
+	case <-event:
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}

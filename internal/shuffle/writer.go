@@ -1,0 +1,79 @@
+package shuffle
+
+import (
+	"context"
+	"hash/crc32"
+	"io"
+)
+
+// writeSize is how many bytes of blocks a Writer gathers before it writes them.
+const writeSize = 256 << 10
+
+// Writer writes sections one after another.
+type Writer struct {
+	out     io.Writer
+	encoder blockEncoder
+	section Section
+}
+
+// NewWriter returns a Writer whose first section is at offset 0 of out.
+// Compressing pays when the run crosses a network.
+func NewWriter(out io.Writer, compress bool) *Writer {
+	return &Writer{out: out, encoder: blockEncoder{compress: compress}}
+}
+
+// Add adds a word to the section. It must be greater than the one before.
+func (w *Writer) Add(word []byte, count uint64) error {
+	w.section.Longest = max(w.section.Longest, uint32(len(word)))
+	if len(word) > hugeWord {
+		body := appendEntry(nil, len(word), nil, count)
+		return w.write(w.encoder.Flush(), appendHeader(nil, codecNone, word, body, len(body)), word, body)
+	}
+	w.encoder.Add(word, count)
+	if len(w.encoder.blocks) < writeSize {
+		return nil
+	}
+	return w.write(w.encoder.takeBlocks())
+}
+
+// EndSection writes the rest of the section, and starts the next.
+func (w *Writer) EndSection() (Section, error) {
+	err := w.write(w.encoder.Flush())
+	section := w.section
+	w.section = Section{Offset: section.Offset + section.Length}
+	return section, err
+}
+
+// MergeSection writes a whole section: the sum of sources.
+func (w *Writer) MergeSection(ctx context.Context, m Merger, sources []Source) (Section, error) {
+	if _, err := m.merge(ctx, sources, w.mergeOutput(sources)); err != nil {
+		return Section{}, err
+	}
+	return w.EndSection()
+}
+
+// mergeOutput returns the output that makes a merge of sources the section.
+func (w *Writer) mergeOutput(sources []Source) output {
+	for _, source := range sources {
+		w.section.Longest = max(w.section.Longest, source.Section.Longest)
+	}
+	return output{
+		newEncoder: func() Encoder { return &blockEncoder{compress: w.encoder.compress} },
+		write:      func(blocks []byte) error { return w.write(blocks) },
+		writeHuge:  w.Add,
+	}
+}
+
+func (w *Writer) write(parts ...[]byte) error {
+	for _, part := range parts {
+		if len(part) == 0 {
+			continue
+		}
+		if _, err := w.out.Write(part); err != nil {
+			return err
+		}
+		w.section.Length += int64(len(part))
+		w.section.Checksum = crc32.Update(w.section.Checksum, crc32.IEEETable, part)
+	}
+	return nil
+}
