@@ -1,0 +1,148 @@
+// Package combine turns the words of one map task into one run, in bounded
+// memory, as Hadoop's combiner does.
+//
+// Words are counted in a table. Whenever that is full it is written to disk as
+// a spill, itself a run, and at the end the spills are merged.
+package combine
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/wordmill/wordmill/internal/count"
+	"github.com/wordmill/wordmill/internal/shuffle"
+	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+// writerMemory is what a shuffle.Writer holds at most.
+const writerMemory = 2 << 20
+
+// Options configures a Combiner.
+type Options struct {
+	// Memory bounds all that the Combiner holds, if it is 40 MiB or more: room
+	// to compare two of the longest words. Less memory means more spills.
+	Memory int64
+	// Partitions is the number of reducers, from 1 to 1024.
+	Partitions int
+	// SpillDir is the folder for spills. Empty means the system's temporary one.
+	SpillDir string
+	// Compress makes the run smaller, which pays when it crosses a network.
+	Compress bool
+}
+
+// Combiner counts words and writes them as a run. It is not safe for concurrent
+// use, and must be closed.
+type Combiner struct {
+	ctx     context.Context // a words.Sink takes none
+	options Options
+	table   *count.Table
+
+	file    *spill.File
+	spiller *shuffle.Writer
+	spills  [][]shuffle.Section
+}
+
+// New returns a Combiner, which fails once ctx has ended.
+func New(ctx context.Context, o Options) *Combiner {
+	return &Combiner{ctx: ctx, options: o, table: count.NewTable(o.Memory - min(writerMemory, o.Memory/4))}
+}
+
+// Add counts a batch. It is a words.Sink.
+func (c *Combiner) Add(batch words.Batch) error {
+	if c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
+	}
+	for {
+		taken, err := c.table.Add(batch)
+		if err != nil || taken == len(batch.Spans) {
+			return err
+		}
+		if err := c.spill(); err != nil {
+			return err
+		}
+		batch.Spans = batch.Spans[taken:]
+		if batch.Counts != nil {
+			batch.Counts = batch.Counts[taken:]
+		}
+	}
+}
+
+// Words returns the sum of the counts so far.
+func (c *Combiner) Words() uint64 { return c.table.Total() }
+
+// WriteRun writes all that was counted, and returns a section for each
+// partition. Only Words and Close may follow it.
+func (c *Combiner) WriteRun(w io.Writer) ([]shuffle.Section, error) {
+	run := shuffle.NewWriter(w, c.options.Compress)
+	if len(c.spills) == 0 {
+		return c.drain(run)
+	}
+	if err := c.spill(); err != nil {
+		return nil, err
+	}
+	merger := shuffle.Merger{Memory: c.options.Memory - writerMemory, Parallelism: 1, SpillDir: c.options.SpillDir}
+	sections := make([]shuffle.Section, c.options.Partitions)
+	sources := make([]shuffle.Source, len(c.spills))
+	for partition := range sections {
+		for i, spilled := range c.spills {
+			sources[i] = shuffle.FileSource("spill file", c.file, spilled[partition])
+		}
+		var err error
+		if sections[partition], err = run.MergeSection(c.ctx, merger, sources); err != nil {
+			return nil, err
+		}
+	}
+	return sections, nil
+}
+
+// Close frees the Combiner's memory and disk space.
+func (c *Combiner) Close() {
+	c.table.Reset()
+	if c.file != nil {
+		_ = c.file.Close() // nothing in it is needed any more
+		c.file = nil
+	}
+}
+
+func (c *Combiner) spill() error {
+	if c.file == nil {
+		file, err := spill.Create(c.options.SpillDir)
+		if err != nil {
+			return err
+		}
+		c.file, c.spiller = file, shuffle.NewWriter(file, false)
+	}
+	sections, err := c.drain(c.spiller)
+	if err != nil {
+		return fmt.Errorf("spill to disk: %w", err)
+	}
+	c.spills = append(c.spills, sections)
+	return nil
+}
+
+// drain empties the table into a run.
+func (c *Combiner) drain(run *shuffle.Writer) ([]shuffle.Section, error) {
+	sections := make([]shuffle.Section, 0, c.options.Partitions)
+	endSectionsBefore := func(partition int) error {
+		for len(sections) < partition {
+			section, err := run.EndSection()
+			if err != nil {
+				return err
+			}
+			sections = append(sections, section)
+		}
+		return nil
+	}
+	err := c.table.Drain(c.ctx, c.options.Partitions, func(partition int, word []byte, count uint64) error {
+		if err := endSectionsBefore(partition); err != nil {
+			return err
+		}
+		return run.Add(word, count)
+	})
+	if err == nil {
+		err = endSectionsBefore(c.options.Partitions)
+	}
+	return sections, err
+}
