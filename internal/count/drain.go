@@ -13,7 +13,7 @@ func (t *Table) Drain(ctx context.Context, partitions int, emit func(partition i
 		return nil
 	}
 	t.long.slots.free()
-	entries, err := newArray[entry](t.Len())
+	entries, err := newArray[entry](t.Len() + 1)
 	if err != nil {
 		return err
 	}
@@ -24,42 +24,65 @@ func (t *Table) Drain(ctx context.Context, partitions int, emit func(partition i
 	}
 	defer scratch.free()
 
-	s := &sorter{homes: [2][]byte{t.long.arena.items, t.short.slots.bytes()}, scratch: scratch.items}
-	t.list(entries.items[:0])
-	rest := entries.items
-	for partition, size := range s.partition(rest, partitions) {
-		part := rest[:size]
-		rest = rest[size:]
-		s.sortFrom(part, 0)
-		for len(part) > 0 {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
+	s := &sorter{
+		homes:   [2][]byte{t.long.arena.bytes(), t.short.slots.bytes()},
+		entries: t.list(entries.items),
+		scratch: scratch.items,
+	}
+	sizes := s.start(partitions)
+	partition, done := 0, ctx.Done()
+	for sorted := s.next(); sorted != nil; sorted = s.next() {
+		select {
+		case <-done:
+			return context.Cause(ctx)
+		default:
+		}
+		for _, e := range sorted {
+			for sizes[partition] == 0 {
+				partition++
 			}
-			next := part[:min(len(part), fetchAhead)]
-			part = part[len(next):]
-			s.prefetch(next, 0, 48)
-			for _, e := range next {
-				record := s.record(e)
-				if err := emit(partition, record[countSize:][:e.length()], binary.NativeEndian.Uint64(record)); err != nil {
-					return err
-				}
+			sizes[partition]--
+			record := s.record(e)
+			if err := emit(partition, record[countSize:][:e.length()], binary.NativeEndian.Uint64(record)); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// list appends an entry for each word to a slice with room for them all.
+// list fills in an entry for each word, using room for one more.
 func (t *Table) list(entries []entry) []entry {
+	n := 0
 	for i := range t.short.slots.items {
-		if size := t.short.slots.items[i].key[maxShort]; size != 0 {
-			entries = append(entries, entry{offset: uint32(i * shortSlotSize), size: uint32(size-1) | inSlot})
-		}
+		// A branch on whether the slot is free would often be mispredicted.
+		size := uint32(t.short.slots.items[i].key[maxShort])
+		entries[n] = entry{offset: uint32(i * shortSlotSize), size: (size - 1) | inSlot}
+		n += int(-size >> 31)
 	}
-	for offset := lengthSize; offset < t.long.end; {
+	for offset := lengthSize; offset < t.long.end; n++ {
 		length := len(t.long.wordAt(offset))
-		entries = append(entries, entry{offset: uint32(offset), size: uint32(length)})
+		entries[n] = entry{offset: uint32(offset), size: uint32(length)}
 		offset += recordHeader + length
 	}
-	return entries
+	return entries[:n]
+}
+
+// start gives the entries their first keys, and returns each partition's size.
+// A partition is sorted as if it were bytes before its words.
+func (s *sorter) start(partitions int) []int {
+	sizes, all := make([]int, partitions), bucket{end: uint32(len(s.entries))}
+	if partitions == 1 {
+		sizes[0] = len(s.entries)
+		s.loadKeys(s.entries, 0)
+	} else {
+		all.depth = -keyBytes
+		for i, e := range s.entries {
+			partition := Partition(s.record(e)[countSize:][:e.length()], partitions)
+			s.entries[i].key = uint64(partition)
+			sizes[partition]++
+		}
+	}
+	s.pending = append(s.pending, all)
+	return sizes
 }

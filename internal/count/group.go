@@ -2,6 +2,7 @@ package count
 
 import (
 	"encoding/binary"
+	"runtime"
 
 	"github.com/wordmill/wordmill/internal/words"
 )
@@ -26,31 +27,58 @@ type shortWord struct {
 	span      uint32 // its index in the group's spans
 }
 
-// keyMasks keeps the first n bytes of 16.
-var keyMasks = func() (masks [maxShort + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+// keyShape makes a key from the 16 bytes at which a word of some length starts.
+type keyShape struct {
+	lowMask, highMask, tag uint64
+	isLong                 uint64 // all ones if so
+}
+
+// keyShapes is indexed by length, with its last item for all long words.
+var keyShapes = func() (shapes [maxShort + 2]keyShape) {
+	for n := range maxShort + 1 {
+		shapes[n] = keyShape{lowMask: 1<<(8*n) - 1, highMask: 1<<(8*max(n-8, 0)) - 1, tag: uint64(n+1) << 56}
 	}
-	return masks
+	shapes[maxShort+1].isLong = ^uint64(0)
+	return shapes
 }()
 
-// fillGeneric makes the group of at most groupSize spans. The text includes its padding.
-func (g *group) fillGeneric(text []byte, spans []words.Span) {
-	var shorts, longs, longBytes uint
+// fillGeneric makes the group of at most groupSize spans, and starts to fetch
+// the short words' slots. The text includes its padding.
+func (g *group) fillGeneric(text []byte, spans []words.Span, slots []shortSlot) {
+	var longs, longBytes uint64
 	for i, span := range spans {
 		// Each word is written to both lists and kept in one, as a branch on
 		// its length would often be mispredicted.
-		length := uint(span.End - span.Start)
-		isLong := (maxShort - length) >> 63
-		key, mask := (*[16]byte)(text[span.Start:uint(span.Start)+16]), &keyMasks[length%16]
-		low := binary.LittleEndian.Uint64(key[:]) & mask[0]
-		high := binary.LittleEndian.Uint64(key[8:])&mask[1] | uint64(length+1)<<56
-		word := &g.short[shorts%groupSize]
+		length := uint64(span.End - span.Start)
+		key := (*[16]byte)(text[span.Start : uint64(span.Start)+16])
+		isLong := uint64(int64(maxShort-length) >> 63)
+		shape := &keyShapes[length&^isLong%16]
+		low := binary.LittleEndian.Uint64(key[:]) & shape.lowMask
+		high := binary.LittleEndian.Uint64(key[8:])&shape.highMask | shape.tag
+		word := &g.short[(uint64(i)-longs)%groupSize]
 		word.low, word.high, word.hash, word.span = low, high, hashShort(low, high), uint32(i)
 		g.long[longs%groupSize] = uint32(i)
-		shorts += 1 - isLong
-		longs += isLong
-		longBytes += length & -isLong
+		longs -= isLong
+		longBytes += length & isLong
 	}
-	g.shorts, g.longs, g.longBytes = int(shorts), int(longs), int(longBytes)
+	g.shorts, g.longs, g.longBytes = len(spans)-int(longs), int(longs), int(longBytes)
+	if len(slots) == 0 {
+		return
+	}
+	var sum byte
+	for i := range g.short[:g.shorts] {
+		slot := &slots[home(g.short[i].hash, len(slots))]
+		sum += byte(slot.count) + slot.key[maxShort]
+	}
+	runtime.KeepAlive(sum)
+}
+
+// prefetchGeneric brings the byte at each offset, and the one reach further on,
+// into the cache. Go has no prefetch, but loads that nothing waits for overlap.
+func prefetchGeneric(memory []byte, offsets []uint32, reach int) {
+	var sum byte
+	for _, offset := range offsets {
+		sum += memory[offset] + memory[min(int(offset)+reach, len(memory)-1)]
+	}
+	runtime.KeepAlive(sum)
 }

@@ -15,10 +15,10 @@ func fold(a, b uint64) uint64 {
 	return high ^ low
 }
 
-// hashShort hashes the two halves of a short word's key. One fold alone leaves
+// hashShort hashes the two halves of a short word's key. The fold alone leaves
 // runs of numbers in clusters under some seeds.
 func hashShort(low, high uint64) uint32 {
-	return uint32(fold(fold(low^seed[0], high^seed[1]), seed[2]) >> 32)
+	return uint32(fold(low^seed[0], high^seed[1]) * seed[2] >> 32)
 }
 
 // hashLong hashes a word of 16 bytes or more.

@@ -3,6 +3,7 @@ package count
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/words"
 )
@@ -16,8 +17,8 @@ const (
 	countSize    = 8
 	recordHeader = lengthSize + countSize
 	longSlotSize = 8
-	// arenaPadding lets the sort load eight bytes from anywhere in a word.
-	arenaPadding = 8
+	// longReach is how far into a record is prefetched: past the end of most.
+	longReach = 56
 )
 
 // longSlot is free if its offset is 0.
@@ -47,7 +48,7 @@ func (t *longTable) add(text []byte, spans []words.Span, chosen []uint32, hashes
 	for i, hash := range hashes[:len(chosen)] {
 		offsets[i] = slots[t.probe(hash, home(hash, len(slots)))].offset
 	}
-	prefetch(arena, offsets[:len(chosen)], 40)
+	prefetch(arena, offsets[:len(chosen)], longReach)
 
 	for i, index := range chosen {
 		word, hash, count := text[spans[index].Start:spans[index].End], hashes[i], countAt(counts, index)
@@ -95,11 +96,11 @@ func (t *longTable) appendRecord(word []byte, count uint64) (offset uint32) {
 // outgrows the heap is mapped at its limit, so that it need not move again: only
 // the pages in use take memory.
 func (t *longTable) resize(size, arenaSize, arenaLimit int) error {
-	if arenaSize += arenaPadding; arenaSize > len(t.arena.items) {
+	if arenaSize > len(t.arena.items) {
 		if 2*arenaSize < mapFrom {
 			arenaSize *= 2
 		} else {
-			arenaSize = max(arenaSize, arenaLimit+arenaPadding)
+			arenaSize = max(arenaSize, arenaLimit)
 		}
 		grown, err := newArray[byte](arenaSize)
 		if err != nil {
@@ -116,8 +117,14 @@ func (t *longTable) resize(size, arenaSize, arenaLimit int) error {
 	if err != nil {
 		return err
 	}
-	for _, slot := range t.slots.items {
-		if slot.offset != 0 {
+	for old := range slices.Chunk(t.slots.items, groupSize) {
+		// Packing the slots in use first saves a mispredicted branch on each.
+		used := 0
+		for _, slot := range old {
+			old[used] = slot
+			used += int(-uint64(slot.offset) >> 63)
+		}
+		for _, slot := range old[:used] {
 			at := home(slot.hash, size)
 			for grown.items[at].offset != 0 {
 				at = after(at, size)

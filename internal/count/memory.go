@@ -14,7 +14,11 @@ const mapFrom = 512 << 10
 // memory than its used part.
 const hugePage = 2 << 20
 
-// array is zeroed memory for values without pointers, which must be freed.
+// arrayPadding lets the sort load eight bytes from anywhere in a word.
+const arrayPadding = 8
+
+// array is zeroed memory for values without pointers, which must be freed. Its
+// capacity is arrayPadding items more than its length.
 type array[T any] struct {
 	items  []T
 	mapped []byte
@@ -22,20 +26,21 @@ type array[T any] struct {
 
 func newArray[T any](n int) (array[T], error) {
 	var item T
-	size := n * int(unsafe.Sizeof(item))
+	size := (n + arrayPadding) * int(unsafe.Sizeof(item))
 	if size < mapFrom {
-		return array[T]{items: make([]T, n)}, nil
+		return array[T]{items: make([]T, n, n+arrayPadding)}, nil
 	}
 	mapped, err := mapMemory(size)
 	if err != nil {
 		return array[T]{}, fmt.Errorf("allocate %d bytes for counting (--memory sets how much is used): %w", size, err)
 	}
-	return array[T]{items: unsafe.Slice((*T)(unsafe.Pointer(&mapped[0])), n), mapped: mapped}, nil
+	return array[T]{items: unsafe.Slice((*T)(unsafe.Pointer(&mapped[0])), n+arrayPadding)[:n], mapped: mapped}, nil
 }
 
+// bytes returns the array's memory, with its padding.
 func (a *array[T]) bytes() []byte {
 	var item T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(a.items))), len(a.items)*int(unsafe.Sizeof(item)))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(a.items))), cap(a.items)*int(unsafe.Sizeof(item)))
 }
 
 func (a *array[T]) free() {

@@ -1,6 +1,9 @@
 package count
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 const (
 	// maxShort is the length of the longest word that lies in its slot.
@@ -64,8 +67,15 @@ func (t *shortTable) resize(size int) error {
 	if err != nil {
 		return err
 	}
-	for i := range t.slots.items {
-		if slot := &t.slots.items[i]; slot.high() != 0 {
+	for old := range slices.Chunk(t.slots.items, groupSize) {
+		// Packing the slots in use first saves a mispredicted branch on each.
+		used := 0
+		for _, slot := range old {
+			old[used] = slot
+			used += int(-uint64(slot.key[maxShort]) >> 63)
+		}
+		for i := range old[:used] {
+			slot := &old[i]
 			at := home(hashShort(slot.low(), slot.high()), size)
 			for grown.items[at].high() != 0 {
 				at = after(at, size)

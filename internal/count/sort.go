@@ -3,6 +3,7 @@ package count
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -18,6 +19,8 @@ const (
 	sortScratch = 1 << 16
 	// fewEntries is the most entries that are sorted by insertion.
 	fewEntries = 32
+	// fitsCache is the most entries whose words stay in the cache while they are sorted.
+	fitsCache = 2048
 	// fetchAhead is how many words are fetched from memory together.
 	fetchAhead = 64
 )
@@ -33,138 +36,150 @@ type entry struct {
 
 func (e entry) length() int { return int(e.size &^ inSlot) }
 
-// sorter is a radix sort, most significant byte first. It reads a word only as
+// sorter is a radix sort, most significant bits first. It reads a word only as
 // far as another shares it, so its time is at worst linear in the words' bytes.
+// It yields words as soon as they are in place, while they are still in the cache.
 type sorter struct {
 	homes   [2][]byte // the arena and the short slots
+	entries []entry
 	scratch []entry
+	// pending is the buckets still to be sorted, with the first on top.
+	pending []bucket
+	// fetched is how many entries have had their words prefetched.
+	fetched int
 }
 
+// bucket is entries whose words are the same before depth, where their keys start.
+type bucket struct {
+	start, end uint32
+	depth      int32
+}
+
+// record returns the bytes that start with an entry's count and word.
 func (s *sorter) record(e entry) []byte { return s.homes[e.size/inSlot][e.offset:] }
 
-// prefetch starts to fetch the bytes from skip to skip+reach of a few records.
-func (s *sorter) prefetch(entries []entry, skip, reach int) {
+// next returns the entries that come next in order, or nil at the end.
+func (s *sorter) next() []entry {
+	for len(s.pending) > 0 {
+		b := s.pending[len(s.pending)-1]
+		s.pending = s.pending[:len(s.pending)-1]
+		entries := s.entries[b.start:b.end]
+		if len(entries) <= fitsCache && s.fetched < int(b.end)+fetchAhead/2 {
+			from := max(s.fetched, int(b.start))
+			s.fetched = min(int(b.end)+fetchAhead, len(s.entries))
+			s.prefetch(s.entries[from:s.fetched], 0)
+		}
+		if len(entries) <= fewEntries {
+			s.sortFew(entries, b.depth)
+			return entries
+		}
+		if len(entries) > fitsCache {
+			s.fetched = int(b.start)
+		}
+		differing := differingBits(entries)
+		for differing == 0 {
+			b.depth += keyBytes
+			s.loadKeys(entries, b.depth)
+			differing = differingBits(entries)
+		}
+		s.split(b, differing)
+	}
+	return nil
+}
+
+func differingBits(entries []entry) (differing uint64) {
+	first := entries[0].key
+	for i := range entries {
+		differing |= entries[i].key ^ first
+	}
+	return differing
+}
+
+// prefetch starts to fetch some records, from depth bytes into them.
+func (s *sorter) prefetch(entries []entry, depth int32) {
 	var offsets [2][fetchAhead]uint32
-	var n [2]int
-	for _, e := range entries {
-		home := e.size / inSlot
-		offsets[home][n[home]] = e.offset + uint32(skip)
-		n[home]++
-	}
-	prefetch(s.homes[0], offsets[0][:n[0]], reach)
-	prefetch(s.homes[1], offsets[1][:n[1]], min(reach, 16))
-}
-
-// partition orders entries by Partition, and returns the size of each.
-func (s *sorter) partition(entries []entry, n int) []int {
-	if n == 1 {
-		return []int{len(entries)}
-	}
-	sizes := make([]int, n)
-	for i, e := range entries {
-		partition := Partition(s.record(e)[countSize:][:e.length()], n)
-		entries[i].key = uint64(partition) << 8
-		sizes[partition]++
-	}
-	s.sort(entries, 0)
-	return sizes
-}
-
-// sortFrom sorts words whose first depth bytes are the same.
-func (s *sorter) sortFrom(entries []entry, depth int) {
-	if len(entries) > 1 {
-		s.loadKeys(entries, depth)
-		s.sort(entries, depth)
+	for some := range slices.Chunk(entries, fetchAhead) {
+		var inSlots uint32
+		for i, e := range some {
+			offsets[0][(uint32(i)-inSlots)%fetchAhead] = e.offset + uint32(depth)
+			offsets[1][inSlots%fetchAhead] = e.offset
+			inSlots += e.size / inSlot
+		}
+		prefetch(s.homes[0], offsets[0][:len(some)-int(inSlots)], longReach)
+		prefetch(s.homes[1], offsets[1][:inSlots], shortSlotSize-1)
 	}
 }
 
-func (s *sorter) loadKeys(entries []entry, depth int) {
+func (s *sorter) loadKeys(entries []entry, depth int32) {
 	for i := range entries {
 		e := &entries[i]
-		left := min(e.length()-depth, goesOn)
-		next := binary.BigEndian.Uint64(s.record(*e)[countSize+depth:])
-		e.key = next&^(^uint64(0)>>(8*min(left, keyBytes)&63)) | uint64(left)
+		e.key = keyOf(s.record(*e)[countSize+depth:], e.length()-int(depth))
 	}
 }
 
-// sort sorts entries whose keys start at depth. It loops on the largest bucket
-// and recurses on the others, so the stack stays logarithmic.
-func (s *sorter) sort(entries []entry, depth int) {
-	for len(entries) > 1 {
-		var differing uint64
-		for i := range entries {
-			differing |= entries[i].key ^ entries[0].key
-		}
-		switch {
-		case differing == 0 && byte(entries[0].key) != goesOn:
-			return
-		case differing == 0:
-			depth += keyBytes
-			s.loadKeys(entries, depth)
-		case len(entries) <= fewEntries:
-			s.sortFew(entries, depth)
-			return
-		default:
-			entries = s.sortAllButLargest(entries, depth, uint(max(bits.Len64(differing)-8, 0)))
-		}
-	}
+// keyOf returns the key of a word of length bytes, which eight at least can be read of.
+func keyOf(word []byte, length int) uint64 {
+	return binary.BigEndian.Uint64(word)&^(^uint64(0)>>(8*min(length, keyBytes)&63)) | uint64(min(length, goesOn))
 }
 
 // sortFew recurses on fewer entries each time, so at most fewEntries deep.
-func (s *sorter) sortFew(entries []entry, depth int) {
-	for i := 1; i < len(entries); i++ {
-		e, at := entries[i], i
-		for ; at > 0 && entries[at-1].key > e.key; at-- {
-			entries[at] = entries[at-1]
-		}
-		entries[at] = e
-	}
-	for from, to := 0, 1; to <= len(entries); to++ {
-		if to == len(entries) || entries[to].key != entries[from].key {
-			if to-from > 1 {
-				s.sort(entries[from:to], depth)
+func (s *sorter) sortFew(entries []entry, depth int32) {
+	for len(entries) > 1 {
+		for i := 1; i < len(entries); i++ {
+			e, at := entries[i], i
+			for ; at > 0 && entries[at-1].key > e.key; at-- {
+				entries[at] = entries[at-1]
 			}
-			from = to
+			entries[at] = e
+		}
+		// Words are distinct, so those with the same key go on.
+		depth += keyBytes
+		from := 0
+		for to := 1; to < len(entries); to++ {
+			if entries[to].key != entries[from].key {
+				if to-from > 1 {
+					s.loadKeys(entries[from:to], depth)
+					s.sortFew(entries[from:to], depth)
+				}
+				from = to
+			}
+		}
+		if entries = entries[from:]; len(entries) > 1 {
+			s.loadKeys(entries, depth)
 		}
 	}
 }
 
-// sortAllButLargest puts entries in buckets by the eight bits of their keys at
-// shift, and sorts each bucket but the largest, which it returns.
-func (s *sorter) sortAllButLargest(entries []entry, depth int, shift uint) (largest []entry) {
-	shift &= 63
+// split divides a bucket by the top eight of the bits in which its keys differ.
+func (s *sorter) split(b bucket, differing uint64) {
+	entries, shift := s.entries[b.start:b.end], uint(max(bits.Len64(differing)-8, 0))&63
 	var next, ends [256]uint32
 	for i := range entries {
 		ends[byte(entries[i].key>>shift)]++
 	}
-	var sum uint32
-	for digit, size := range &ends {
-		next[digit] = sum
-		sum += size
-		ends[digit] = sum
+	// Digits that are not used are skipped without a branch.
+	first := len(s.pending)
+	pending := slices.Grow(s.pending, len(ends)+1)[:first+len(ends)+1]
+	lowest := int(byte((entries[0].key &^ differing) >> shift))
+	top, end := first, uint32(len(entries))
+	for digit := lowest | int(differing>>shift); digit >= lowest; digit-- {
+		size := ends[byte(digit)]
+		next[byte(digit)], ends[byte(digit)] = end-size, end
+		pending[top] = bucket{b.start + end - size, b.start + end, b.depth}
+		top += int(-uint64(size) >> 63)
+		end -= size
 	}
-	if len(entries) <= len(s.scratch) {
-		for _, e := range s.scratch[:copy(s.scratch, entries)] {
-			digit := byte(e.key >> shift)
-			entries[next[digit]] = e
-			next[digit]++
-		}
-	} else {
-		distributeInPlace(entries, shift, &next, &ends)
-	}
+	s.pending = pending[:top]
 
-	var start uint32
-	for _, end := range &ends {
-		if end-start > 1 {
-			bucket := entries[start:end]
-			if len(bucket) > len(largest) {
-				bucket, largest = largest, bucket
-			}
-			s.sort(bucket, depth)
-		}
-		start = end
+	if len(entries) > len(s.scratch) {
+		distributeInPlace(entries, shift, &next, &ends)
+		return
 	}
-	return largest
+	for _, e := range s.scratch[:copy(s.scratch, entries)] {
+		digit := byte(e.key >> shift)
+		entries[next[digit]] = e
+		next[digit]++
+	}
 }
 
 // distributeInPlace sweeps over the entries not yet placed, swapping each to

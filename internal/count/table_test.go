@@ -126,6 +126,15 @@ func TestLargeTables(t *testing.T) {
 	}
 }
 
+// The sort loads eight bytes from the last byte of such words, in whatever slot.
+func TestWordsThatDifferInTheirLastByte(t *testing.T) {
+	for length := 5; length <= 40; length++ {
+		for variant := range 300 {
+			checkCounts(t, 1<<20, 1, batchOf(numbered(fmt.Sprintf("%0*d%%x", length-1, variant), 16)...))
+		}
+	}
+}
+
 func TestWordsWithOneHashStayApart(t *testing.T) {
 	saved := seed
 	defer func() { seed = saved }()

@@ -1,0 +1,164 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// HOME turns a hash into the offset of its short slot, in units of 8 bytes.
+#define HOME(slots, hash) \
+	IMULQ slots, hash; \
+	SHRQ  $32, hash;   \
+	LEAQ  (hash)(hash*2), hash
+
+// func fillAVX2(into *group, text []byte, spans []words.Span, slots []shortSlot) (ok bool)
+//
+// The twin of fillGeneric. It gives up at a span that is not within the text.
+TEXT ·fillAVX2(SB), NOSPLIT, $8-81
+	MOVQ into+0(FP), AX
+	LEAQ group_short(AX), DI     // the next short word
+	LEAQ group_long(AX), R8      // the next long word
+	MOVQ text_base+8(FP), SI
+	MOVQ text_len+16(FP), AX
+	SUBQ $16, AX
+	MOVQ AX, lastEnd-8(SP)
+	MOVQ spans_base+32(FP), R9
+	MOVQ slots_base+56(FP), R10
+	LEAQ ·keyShapes(SB), R11
+	MOVQ ·seed+16(SB), R12
+	MOVL $(const_maxShort+1), R13
+	XORL R14, R14                // the long words' bytes
+	XORL CX, CX
+	JMP  more
+
+word:
+	MOVL    (R9)(CX*8), AX
+	MOVL    4(R9)(CX*8), BX
+	CMPQ    BX, lastEnd-8(SP)
+	JA      outside
+	SUBL    AX, BX
+	JB      outside
+	MOVL    BX, R15
+	CMPL    BX, R13
+	CMOVLCC R13, BX
+	SHLL    $5, BX                 // keyShape__size
+	ADDQ    R11, BX
+
+	MOVQ (SI)(AX*1), DX
+	MOVQ 8(SI)(AX*1), AX
+	ANDQ keyShape_lowMask(BX), DX
+	ANDQ keyShape_highMask(BX), AX
+	ORQ  keyShape_tag(BX), AX
+	MOVQ DX, shortWord_low(DI)
+	MOVQ AX, shortWord_high(DI)
+	MOVL CX, shortWord_span(DI)
+	MOVL CX, (R8)
+
+	// hashShort
+	XORQ  ·seed+0(SB), DX
+	XORQ  ·seed+8(SB), AX
+	MULXQ AX, AX, DX
+	XORQ  AX, DX
+	IMULQ R12, DX
+	SHRQ  $32, DX
+	MOVL  DX, shortWord_hash(DI)
+
+	// A slot may lie across two cache lines.
+	HOME(slots_len+64(FP), DX)
+	PREFETCHT0 (R10)(DX*8)
+	PREFETCHT0 (shortSlot__size-1)(R10)(DX*8)
+
+	// Keep the word in one list or the other.
+	MOVQ keyShape_isLong(BX), AX
+	ANDQ AX, R15
+	ADDQ R15, R14
+	LEAQ (AX)(AX*2), DX
+	LEAQ shortWord__size(DI)(DX*8), DI
+	SHLQ $2, AX
+	SUBQ AX, R8
+	INCQ CX
+
+more:
+	CMPQ CX, spans_len+40(FP)
+	JB   word
+
+	MOVQ into+0(FP), AX
+	LEAQ group_long(AX), BX
+	SUBQ BX, R8
+	SHRQ $2, R8
+	SUBQ R8, CX
+	MOVQ CX, group_shorts(AX)
+	MOVQ R8, group_longs(AX)
+	MOVQ R14, group_longBytes(AX)
+	MOVB $1, ok+80(FP)
+	RET
+
+outside:
+	MOVB $0, ok+80(FP)
+	RET
+
+// func addAVX2(slots []shortSlot, group []shortWord) (added int)
+//
+// The twin of addGeneric, for words that count once each.
+TEXT ·addAVX2(SB), NOSPLIT, $0-56
+	MOVQ  slots_base+0(FP), DI
+	MOVQ  slots_len+8(FP), R8
+	LEAQ  (R8)(R8*2), R9        // the offset past the last slot
+	MOVQ  group_base+24(FP), SI
+	MOVQ  group_len+32(FP), CX
+	XORL  BX, BX
+	TESTQ CX, CX
+	JZ    done
+
+word:
+	VMOVDQU shortWord_low(SI), X0
+	MOVL    shortWord_hash(SI), AX
+	HOME(R8, AX)
+
+probe:
+	VPXOR  shortSlot_key(DI)(AX*8), X0, X1
+	VPTEST X1, X1
+	JNZ    differs
+
+count:
+	INCQ shortSlot_count(DI)(AX*8)
+	ADDQ $shortWord__size, SI
+	DECQ CX
+	JNZ  word
+
+done:
+	MOVQ BX, added+48(FP)
+	RET
+
+differs:
+	CMPB (shortSlot_key+const_maxShort)(DI)(AX*8), $0
+	JEQ  free
+	ADDQ $(shortSlot__size/8), AX
+	CMPQ AX, R9
+	JB   probe
+	XORL AX, AX
+	JMP  probe
+
+free:
+	VMOVDQU X0, shortSlot_key(DI)(AX*8)
+	INCQ    BX
+	JMP     count
+
+// func prefetch(memory []byte, offsets []uint32, reach int)
+TEXT ·prefetch(SB), NOSPLIT, $0-56
+	MOVQ  memory_base+0(FP), DI
+	MOVQ  offsets_base+24(FP), SI
+	MOVQ  offsets_len+32(FP), CX
+	MOVQ  reach+48(FP), DX
+	ADDQ  DI, DX
+	TESTQ CX, CX
+	JZ    done
+
+next:
+	MOVL       (SI), AX
+	PREFETCHT0 (DI)(AX*1)
+	PREFETCHT0 (DX)(AX*1)
+	ADDQ       $4, SI
+	DECQ       CX
+	JNZ        next
+
+done:
+	RET

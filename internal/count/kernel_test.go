@@ -1,0 +1,61 @@
+package count
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+// checkKernels holds the kernels in use to their portable twins.
+func checkKernels(t *testing.T, batch words.Batch) {
+	t.Helper()
+	text := batch.Text[:len(batch.Text)+words.Padding]
+	// So few slots make long probes, which wrap around.
+	var gotTable, wantTable shortTable
+	gotTable.slots.items = make([]shortSlot, len(batch.Spans)+1)
+	wantTable.slots.items = make([]shortSlot, len(batch.Spans)+1)
+
+	var got, want group
+	got.fill(text, batch.Spans, gotTable.slots.items)
+	want.fillGeneric(text, batch.Spans, wantTable.slots.items)
+	if !slices.Equal(got.short[:got.shorts], want.short[:want.shorts]) ||
+		!slices.Equal(got.long[:got.longs], want.long[:want.longs]) || got.longBytes != want.longBytes {
+		t.Fatalf("the groups of %v in %q differ", batch.Spans, batch.Text)
+	}
+	gotTable.add(got.short[:got.shorts], nil)
+	wantTable.addGeneric(want.short[:want.shorts], nil)
+	if !slices.Equal(gotTable.slots.items, wantTable.slots.items) || gotTable.used != wantTable.used {
+		t.Fatalf("the slots for %v in %q differ", batch.Spans, batch.Text)
+	}
+}
+
+func FuzzKernels(f *testing.F) {
+	var everyLength []byte
+	for i := range groupSize {
+		everyLength = append(everyLength, byte(i%5), byte(i%41))
+	}
+	f.Add("a\x00\x00\x00\xffthe quick brown fox jumps over the lazy dog", everyLength)
+	f.Add("", []byte{})
+	f.Fuzz(func(t *testing.T, text string, startsAndLengths []byte) {
+		batch := batchOf(text)
+		batch.Spans = nil
+		for i := range min(len(startsAndLengths)/2, groupSize) {
+			start := min(int(startsAndLengths[2*i]), len(text))
+			end := min(start+int(startsAndLengths[2*i+1]), len(text))
+			batch.Spans = append(batch.Spans, words.Span{Start: uint32(start), End: uint32(end)})
+		}
+		checkKernels(t, batch)
+	})
+}
+
+func TestSpanOutsideItsTextPanics(t *testing.T) {
+	batch, table := batchOf("word"), NewTable(1<<20)
+	batch.Spans[0] = words.Span{Start: 1 << 30, End: 1<<30 + 4}
+	defer func() {
+		if recover() == nil {
+			t.Error("the span was counted")
+		}
+	}()
+	_, _ = table.Add(batch)
+}
