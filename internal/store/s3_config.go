@@ -1,0 +1,113 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const (
+	awsPrefix    = "AWS_"
+	roleVariable = "WORDMILL_S3_ROLE"
+)
+
+// S3Config says how to reach an object store. Its zero value is anonymous access to AWS.
+type S3Config struct {
+	// Endpoint is a URL such as http://127.0.0.1:9000. Empty means AWS.
+	Endpoint string
+	// Region, if empty, is asked of the server, at one request for each bucket.
+	Region string
+	// CABundle is a PEM file of authorities to trust beside the system's.
+	CABundle string
+
+	// The first of these that is set gives the credentials: the keys, a profile
+	// in AWS's shared files, or the role of the machine or pod. With none,
+	// requests are anonymous.
+	AccessKey, SecretKey, SessionToken string
+	Profile                            string
+	Role                               bool
+
+	// EnvPrefix starts the names of the variables that errors point to. The default is "AWS_".
+	EnvPrefix string
+	// SpillDir holds the parts of an upload that are too large for memory.
+	SpillDir string
+
+	// OnOutage, unless nil, is called with the cause of each failed try, and with
+	// nil at the first answer afterwards. Calls do not overlap, and must be quick.
+	OnOutage func(error)
+	// Impatient gives up on an outage within a few seconds, with ErrUnreachable.
+	Impatient bool
+	// StallTimeout is how long a request may go without moving a byte before it is
+	// tried again. The default is 30 s, or 5 s if Impatient. Too short a time
+	// never lets a slow server answer.
+	StallTimeout time.Duration
+}
+
+// S3EnvIsSet reports whether any variable that S3ConfigFromEnv reads is set under prefix.
+func S3EnvIsSet(prefix string) bool {
+	return slices.ContainsFunc([]string{
+		"ENDPOINT_URL_S3", "ENDPOINT_URL", "REGION", "DEFAULT_REGION", "CA_BUNDLE",
+		"ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN", "PROFILE",
+	}, func(name string) bool { return os.Getenv(prefix+name) != "" })
+}
+
+// S3ConfigFromEnv reads AWS's variables, or the same names under another prefix
+// than "AWS_". Another prefix inherits neither their values nor the default
+// profile, so that one store's credentials are not shown to another.
+func S3ConfigFromEnv(prefix string) (S3Config, error) {
+	get := func(name string) string { return os.Getenv(prefix + name) }
+	config := S3Config{
+		Endpoint:     cmp.Or(get("ENDPOINT_URL_S3"), get("ENDPOINT_URL")),
+		Region:       cmp.Or(get("REGION"), get("DEFAULT_REGION")),
+		CABundle:     get("CA_BUNDLE"),
+		AccessKey:    get("ACCESS_KEY_ID"),
+		SecretKey:    get("SECRET_ACCESS_KEY"),
+		SessionToken: get("SESSION_TOKEN"),
+		Profile:      get("PROFILE"),
+		EnvPrefix:    prefix,
+	}
+	var err error
+	if config.Role, err = strconv.ParseBool(cmp.Or(os.Getenv(roleVariable), "false")); err != nil {
+		return S3Config{}, errors.New(roleVariable + " must be true or false")
+	}
+	if (config.AccessKey == "") != (config.SecretKey == "") {
+		return S3Config{}, fmt.Errorf("set both %s, or neither", config.keyVariables())
+	}
+	if config.Profile != "" || prefix == awsPrefix && config.AccessKey == "" && !config.Role {
+		if err := config.applyProfile(); err != nil {
+			return S3Config{}, err
+		}
+	}
+	return config, nil
+}
+
+func (c *S3Config) variable(name string) string { return cmp.Or(c.EnvPrefix, awsPrefix) + name }
+
+func (c *S3Config) keyVariables() string {
+	return c.variable("ACCESS_KEY_ID") + " and " + c.variable("SECRET_ACCESS_KEY")
+}
+
+func (c *S3Config) endpointVariable() string {
+	if specific := c.variable("ENDPOINT_URL_S3"); os.Getenv(specific) != "" {
+		return specific
+	}
+	return c.variable("ENDPOINT_URL")
+}
+
+// endpointURL never repeats a bad endpoint, which may hold a password.
+func (c *S3Config) endpointURL() (*url.URL, error) {
+	endpoint, err := url.Parse(cmp.Or(c.Endpoint, "https://s3.amazonaws.com"))
+	switch {
+	case err == nil && endpoint.User != nil:
+		return nil, fmt.Errorf("%s must not hold credentials: put them in %s", c.endpointVariable(), c.keyVariables())
+	case err != nil, endpoint.Scheme != "http" && endpoint.Scheme != "https", endpoint.Host == "",
+		endpoint.Path != "" && endpoint.Path != "/", endpoint.RawQuery != "", endpoint.Fragment != "":
+		return nil, fmt.Errorf("%s must be a URL with no path, such as http://127.0.0.1:9000", c.endpointVariable())
+	}
+	return &url.URL{Scheme: endpoint.Scheme, Host: endpoint.Host}, nil
+}

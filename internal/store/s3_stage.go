@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+const (
+	maxParts = 10_000
+	// markHeader is the metadata by which a publisher knows its own object.
+	markHeader = "X-Amz-Meta-Wordmill-Mark"
+)
+
+// partSize doubles every thousand parts, since an upload's size is not known in
+// advance. The first 8 GB go through memory, and 10,000 parts hold over 8 TB.
+func partSize(index int) int64 { return bufferSize << (index / 1000) }
+
+// Stage implements Store, with a multipart upload that is left uncompleted.
+func (s *S3) Stage(ctx context.Context, at job.Location) (Upload, error) {
+	u := &objectUpload{store: s, handle: job.Handle{Location: at, Mark: rand.Text()}}
+	bucket, key := at.BucketKey()
+	options := minio.PutObjectOptions{UserMetadata: map[string]string{
+		markHeader:                 u.handle.Mark,
+		"X-Amz-Checksum-Algorithm": "CRC32C",
+	}}
+	err := s.retryWrite(ctx, at, func(ctx context.Context) (err error) {
+		u.handle.Upload, err = s.client.NewMultipartUpload(ctx, bucket, key, options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	u.pieceWriter = pieceWriter{limit: s.partSize, send: u.sendPart, spillDir: s.config.SpillDir}
+	u.start(ctx, 3)
+	return u, nil
+}
+
+type objectUpload struct {
+	pieceWriter
+	store *S3
+	ended bool
+
+	mu     sync.Mutex // guards handle.Parts, each of which is "CHECKSUM ETAG"
+	handle job.Handle
+}
+
+func (u *objectUpload) sendPart(ctx context.Context, part *piece) error {
+	at := u.handle.Location
+	if part.index >= maxParts {
+		return fmt.Errorf("%s is too large for one S3 object: use more --reducers", at)
+	}
+	bucket, key := at.BucketKey()
+	checksum := encodeChecksum(part.checksum())
+	options := minio.PutObjectPartOptions{DisableContentSha256: true, CustomHeader: http.Header{checksumHeader: {checksum}}}
+	return u.store.retryWrite(ctx, at, func(ctx context.Context) error {
+		stored, err := u.store.client.PutObjectPart(ctx, bucket, key, u.handle.Upload, part.index+1, part.reader(), part.size, options)
+		if err != nil {
+			return err
+		}
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		for len(u.handle.Parts) <= part.index {
+			u.handle.Parts = append(u.handle.Parts, "")
+		}
+		u.handle.Parts[part.index] = checksum + " " + stored.ETag
+		return nil
+	})
+}
+
+func (u *objectUpload) Finish() (job.Handle, error) {
+	if u.count == 0 {
+		u.beginPiece() // Even an empty object needs a part.
+	}
+	if err := u.flush(); err != nil {
+		return job.Handle{}, err
+	}
+	u.ended = true
+	u.handle.Size = u.size
+	return u.handle, nil
+}
+
+// Abort does not wait out an outage. What it then leaves, Staged finds.
+func (u *objectUpload) Abort() {
+	if u.ended {
+		return
+	}
+	u.ended = true
+	u.stop()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), linger)
+	defer cancel()
+	_ = u.store.Discard(ctx, u.handle)
+}
+
+// Publish implements Store.
+func (s *S3) Publish(ctx context.Context, handle job.Handle) error {
+	bucket, key := handle.Location.BucketKey()
+	parts := make([]minio.CompletePart, len(handle.Parts))
+	for i, part := range handle.Parts {
+		checksum, etag, _ := strings.Cut(part, " ")
+		parts[i] = minio.CompletePart{PartNumber: i + 1, ETag: etag, ChecksumCRC32C: checksum}
+	}
+	var createOnly minio.PutObjectOptions
+	createOnly.SetMatchETagExcept("*")
+	return s.retry(ctx, handle.Location, func() error {
+		_, err := s.client.CompleteMultipartUpload(ctx, bucket, key, handle.Upload, parts, createOnly)
+		code := answer(err).Code
+		if code != minio.PreconditionFailed && code != minio.NoSuchUpload && code != "InvalidPart" {
+			return err
+		}
+		// An earlier try, or another process, may have published this very handle.
+		info, err := s.client.StatObject(ctx, bucket, key, minio.StatObjectOptions{})
+		switch {
+		case err == nil && info.Metadata.Get(markHeader) == handle.Mark:
+			return nil
+		case err == nil:
+			return ErrTaken
+		case answer(err).StatusCode != http.StatusNotFound:
+			return err
+		case code == minio.PreconditionFailed:
+			return outageError{errors.New("an object came and went while this one was published")}
+		}
+		return ErrHandleGone
+	})
+}
+
+// Discard implements Store.
+func (s *S3) Discard(ctx context.Context, handle job.Handle) error {
+	if handle.Upload == "" { // Some servers would take that for a request to delete the object.
+		return locate(handle.Location, errors.New("the handle names no upload"))
+	}
+	bucket, key := handle.Location.BucketKey()
+	return unlessGone(s.retry(ctx, handle.Location, func() error {
+		return s.client.AbortMultipartUpload(ctx, bucket, key, handle.Upload)
+	}))
+}
+
+// Staged implements Store.
+func (s *S3) Staged(ctx context.Context, at job.Location) ([]job.Handle, error) {
+	bucket, key := at.BucketKey()
+	var handles []job.Handle
+	for page := (minio.ListMultipartUploadsResult{IsTruncated: true}); page.IsTruncated; {
+		afterKey, afterUpload := page.NextKeyMarker, page.NextUploadIDMarker
+		err := s.retry(ctx, at, func() (err error) {
+			page, err = s.client.ListMultipartUploads(ctx, bucket, key, afterKey, afterUpload, "", pageSize)
+			return err
+		})
+		if err != nil {
+			return nil, unlessGone(err)
+		}
+		for _, upload := range page.Uploads {
+			if upload.Key == key { // AWS takes the key for a prefix.
+				handles = append(handles, job.Handle{Location: at, Upload: upload.UploadID})
+			}
+		}
+	}
+	return handles, nil
+}

@@ -1,0 +1,10 @@
+package testenv
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+func signalWhenOrphaned(command *exec.Cmd, signal syscall.Signal) {
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: signal}
+}

@@ -1,0 +1,109 @@
+package testenv
+
+import (
+	"net"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// TCPProxy stands before any server, and breaks connections on demand.
+type TCPProxy struct {
+	// Address is the proxy's host:port, and URL is the target with Address in place of its own.
+	Address, URL string
+
+	mu      sync.Mutex
+	resumed *sync.Cond
+	stalled bool
+	closed  bool
+	open    map[net.Conn]bool
+}
+
+// StartTCPProxy starts a proxy for target, which is host:port or a URL such as NATS.URL.
+func StartTCPProxy(t testing.TB, target string) *TCPProxy {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	address := target[strings.LastIndexAny(target, "/@")+1:]
+	p := &TCPProxy{Address: listener.Addr().String(), open: map[net.Conn]bool{}}
+	p.URL = strings.TrimSuffix(target, address) + p.Address
+	p.resumed = sync.NewCond(&p.mu)
+
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			server, err := net.Dial("tcp", address)
+			if err != nil {
+				_ = client.Close()
+				continue
+			}
+			running.Go(func() { p.relay(client, server) })
+			running.Go(func() { p.relay(server, client) })
+		}
+	})
+	t.Cleanup(func() {
+		_ = listener.Close()
+		p.set(&p.closed, true)
+		p.Cut()
+		running.Wait()
+	})
+	return p
+}
+
+// Cut closes every open connection. New ones are still accepted.
+func (p *TCPProxy) Cut() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for conn := range p.open {
+		_ = conn.Close()
+	}
+}
+
+// Stall holds back every byte, on old and new connections, until Resume.
+func (p *TCPProxy) Stall() { p.set(&p.stalled, true) }
+
+// Resume ends a stall, and delivers what it held back.
+func (p *TCPProxy) Resume() { p.set(&p.stalled, false) }
+
+func (p *TCPProxy) set(flag *bool, value bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	*flag = value
+	p.resumed.Broadcast()
+}
+
+func (p *TCPProxy) relay(from, to net.Conn) {
+	p.mu.Lock()
+	p.open[from] = true
+	p.mu.Unlock()
+	defer func() {
+		_, _ = from.Close(), to.Close()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.open, from)
+	}()
+	buffer := make([]byte, 32<<10)
+	for p.awaitFlow() {
+		n, err := from.Read(buffer)
+		if !p.awaitFlow() || err != nil {
+			return
+		}
+		if _, err := to.Write(buffer[:n]); err != nil {
+			return
+		}
+	}
+}
+
+// awaitFlow sits out a stall, and reports whether the proxy still runs.
+func (p *TCPProxy) awaitFlow() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.stalled && !p.closed {
+		p.resumed.Wait()
+	}
+	return !p.closed
+}
