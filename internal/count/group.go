@@ -14,7 +14,6 @@ const groupSize = 256
 // group is some words of a batch, sorted out by length.
 type group struct {
 	shorts, longs int
-	longBytes     int
 	short         [groupSize]shortWord
 	long          [groupSize]uint32 // indexes of spans
 	longHashes    [groupSize]uint32
@@ -30,38 +29,36 @@ type shortWord struct {
 // keyShape makes a key from the 16 bytes at which a word of some length starts.
 type keyShape struct {
 	lowMask, highMask, tag uint64
-	isLong                 uint64 // all ones if so
+	_                      uint64 // makes the size a power of two
 }
 
-// keyShapes is indexed by length, with its last item for all long words.
+// keyShapes is indexed by length, with a last item that gives all long words
+// one key, so that they cost no prefetch.
 var keyShapes = func() (shapes [maxShort + 2]keyShape) {
 	for n := range maxShort + 1 {
 		shapes[n] = keyShape{lowMask: 1<<(8*n) - 1, highMask: 1<<(8*max(n-8, 0)) - 1, tag: uint64(n+1) << 56}
 	}
-	shapes[maxShort+1].isLong = ^uint64(0)
 	return shapes
 }()
 
 // fillGeneric makes the group of at most groupSize spans, and starts to fetch
 // the short words' slots. The text includes its padding.
 func (g *group) fillGeneric(text []byte, spans []words.Span, slots []shortSlot) {
-	var longs, longBytes uint64
+	var longs uint64
 	for i, span := range spans {
 		// Each word is written to both lists and kept in one, as a branch on
 		// its length would often be mispredicted.
 		length := uint64(span.End - span.Start)
 		key := (*[16]byte)(text[span.Start : uint64(span.Start)+16])
-		isLong := uint64(int64(maxShort-length) >> 63)
-		shape := &keyShapes[length&^isLong%16]
+		shape := &keyShapes[length%(maxShort+1)]
 		low := binary.LittleEndian.Uint64(key[:]) & shape.lowMask
 		high := binary.LittleEndian.Uint64(key[8:])&shape.highMask | shape.tag
 		word := &g.short[(uint64(i)-longs)%groupSize]
 		word.low, word.high, word.hash, word.span = low, high, hashShort(low, high), uint32(i)
 		g.long[longs%groupSize] = uint32(i)
-		longs -= isLong
-		longBytes += length & isLong
+		longs += (maxShort - length) >> 63
 	}
-	g.shorts, g.longs, g.longBytes = len(spans)-int(longs), int(longs), int(longBytes)
+	g.shorts, g.longs = len(spans)-int(longs), int(longs)
 	if len(slots) == 0 {
 		return
 	}
@@ -71,6 +68,14 @@ func (g *group) fillGeneric(text []byte, spans []words.Span, slots []shortSlot) 
 		sum += byte(slot.count) + slot.key[maxShort]
 	}
 	runtime.KeepAlive(sum)
+}
+
+// recordBytes returns the room that the long words would take in the arena.
+func (g *group) recordBytes(spans []words.Span) (size int) {
+	for _, i := range g.long[:g.longs] {
+		size += recordHeader + int(spans[i].End-spans[i].Start)
+	}
+	return size
 }
 
 // prefetchGeneric brings the byte at each offset, and the one reach further on,

@@ -23,9 +23,9 @@ TEXT ·fillAVX2(SB), NOSPLIT, $8-81
 	MOVQ spans_base+32(FP), R9
 	MOVQ slots_base+56(FP), R10
 	LEAQ ·keyShapes(SB), R11
-	MOVQ ·seed+16(SB), R12
-	MOVL $(const_maxShort+1), R13
-	XORL R14, R14                // the long words' bytes
+	MOVQ ·seed+0(SB), R12
+	MOVQ ·seed+8(SB), R13
+	MOVL $(const_maxShort+1), R14
 	XORL CX, CX
 	JMP  more
 
@@ -36,28 +36,26 @@ word:
 	JA      outside
 	SUBL    AX, BX
 	JB      outside
-	MOVL    BX, R15
-	CMPL    BX, R13
-	CMOVLCC R13, BX
-	SHLL    $5, BX                 // keyShape__size
-	ADDQ    R11, BX
+	CMPL    BX, R14
+	CMOVLCC R14, BX
+	SHLL    $5, BX            // keyShape__size
 
 	MOVQ (SI)(AX*1), DX
 	MOVQ 8(SI)(AX*1), AX
-	ANDQ keyShape_lowMask(BX), DX
-	ANDQ keyShape_highMask(BX), AX
-	ORQ  keyShape_tag(BX), AX
+	ANDQ keyShape_lowMask(R11)(BX*1), DX
+	ANDQ keyShape_highMask(R11)(BX*1), AX
+	ORQ  keyShape_tag(R11)(BX*1), AX
 	MOVQ DX, shortWord_low(DI)
 	MOVQ AX, shortWord_high(DI)
 	MOVL CX, shortWord_span(DI)
 	MOVL CX, (R8)
 
 	// hashShort
-	XORQ  ·seed+0(SB), DX
-	XORQ  ·seed+8(SB), AX
+	XORQ  R12, DX
+	XORQ  R13, AX
 	MULXQ AX, AX, DX
 	XORQ  AX, DX
-	IMULQ R12, DX
+	IMULQ ·seed+16(SB), DX
 	SHRQ  $32, DX
 	MOVL  DX, shortWord_hash(DI)
 
@@ -67,13 +65,11 @@ word:
 	PREFETCHT0 (shortSlot__size-1)(R10)(DX*8)
 
 	// Keep the word in one list or the other.
-	MOVQ keyShape_isLong(BX), AX
-	ANDQ AX, R15
-	ADDQ R15, R14
-	LEAQ (AX)(AX*2), DX
-	LEAQ shortWord__size(DI)(DX*8), DI
-	SHLQ $2, AX
-	SUBQ AX, R8
+	SHRL $9, BX                        // 1 if it is long
+	LEAQ (R8)(BX*4), R8
+	DECQ BX
+	ANDL $shortWord__size, BX
+	ADDQ BX, DI
 	INCQ CX
 
 more:
@@ -87,7 +83,6 @@ more:
 	SUBQ R8, CX
 	MOVQ CX, group_shorts(AX)
 	MOVQ R8, group_longs(AX)
-	MOVQ R14, group_longBytes(AX)
 	MOVB $1, ok+80(FP)
 	RET
 

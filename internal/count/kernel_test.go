@@ -20,7 +20,7 @@ func checkKernels(t *testing.T, batch words.Batch) {
 	got.fill(text, batch.Spans, gotTable.slots.items)
 	want.fillGeneric(text, batch.Spans, wantTable.slots.items)
 	if !slices.Equal(got.short[:got.shorts], want.short[:want.shorts]) ||
-		!slices.Equal(got.long[:got.longs], want.long[:want.longs]) || got.longBytes != want.longBytes {
+		!slices.Equal(got.long[:got.longs], want.long[:want.longs]) {
 		t.Fatalf("the groups of %v in %q differ", batch.Spans, batch.Text)
 	}
 	gotTable.add(got.short[:got.shorts], nil)

@@ -53,7 +53,7 @@ func (t *Table) Add(batch words.Batch) (int, error) {
 	for taken < len(batch.Spans) {
 		spans := batch.Spans[taken:min(taken+size, len(batch.Spans))]
 		t.group.fill(text, spans, t.short.slots.items)
-		fits, err := t.makeRoom()
+		fits, err := t.makeRoom(t.group.recordBytes(spans))
 		if err != nil {
 			return taken, err
 		}
@@ -105,9 +105,9 @@ func countAt(counts []uint64, i uint32) uint64 {
 
 // makeRoom grows the table to take the group even if all its words are new, or
 // reports that this would pass the budget.
-func (t *Table) makeRoom() (bool, error) {
+func (t *Table) makeRoom(recordBytes int) (bool, error) {
 	shorts, longs := t.short.used+t.group.shorts, t.long.used+t.group.longs
-	arena := t.long.end + t.group.longBytes + t.group.longs*recordHeader
+	arena := t.long.end + recordBytes
 	sorting := (shorts + longs) * entrySize
 	shortSlots, longSlots := len(t.short.slots.items), len(t.long.slots.items)
 

@@ -2,9 +2,24 @@
 
 package words
 
-import "golang.org/x/sys/cpu"
+import (
+	"math/bits"
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+	"golang.org/x/sys/cpu"
+)
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+
+// bitPositions lists, for each byte, the positions of its set bits.
+var bitPositions [256][8]byte
+
+func init() {
+	for b := range bitPositions {
+		for i, rest := 0, uint(b); rest != 0; i, rest = i+1, rest&(rest-1) {
+			bitPositions[b][i] = byte(bits.TrailingZeros(rest))
+		}
+	}
+}
 
 func findEdges(edges []uint32, text []byte, from int, inWord uint64, s *separators) int {
 	if !hasAVX2 {

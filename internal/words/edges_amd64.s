@@ -2,18 +2,17 @@
 
 #include "textflag.h"
 
-// EDGE stores the position of the lowest set bit of AX, and clears the bit.
-#define EDGE(offset) \
-	TZCNTQ AX, DX;  \
-	BLSRQ  AX, AX;  \
-	ADDL   BX, DX;  \
-	MOVL   DX, offset(R10)
-
-#define FOUR_EDGES(offset) \
-	EDGE(offset);   \
-	EDGE(offset+4); \
-	EDGE(offset+8); \
-	EDGE(offset+12)
+// EDGES stores the positions of the set bits in the low byte of AX, and moves on
+// to the next byte. It always stores eight, and keeps as many as there are.
+#define EDGES \
+	MOVBLZX   AX, DX;          \
+	VPMOVZXBD (R10)(DX*8), Y1; \
+	VPADDD    Y5, Y1, Y1;      \
+	VMOVDQU   Y1, (DI);        \
+	POPCNTL   DX, DX;          \
+	LEAQ      (DI)(DX*4), DI;  \
+	VPADDD    Y6, Y5, Y5;      \
+	SHRQ      $8, AX
 
 // func findEdgesAVX2(edges []uint32, text []byte, from int, inWord uint64, byLowNibble *[16]byte) int
 //
@@ -26,6 +25,12 @@ TEXT ·findEdgesAVX2(SB), NOSPLIT, $0-80
 	MOVQ           inWord+56(FP), R8
 	MOVQ           byLowNibble+64(FP), AX
 	VBROADCASTI128 (AX), Y0
+	LEAQ           ·bitPositions(SB), R10
+	VMOVD          BX, X5
+	VPBROADCASTD   X5, Y5                 // the position of AX's lowest bit
+	MOVL           $8, AX
+	VMOVD          AX, X6
+	VPBROADCASTD   X6, Y6
 	SUBQ           BX, CX                 // bytes left
 	JLE            done
 
@@ -53,29 +58,14 @@ next64:
 	BZHIQ CX, AX, AX // drop the padding
 
 extract:
-	// Storing more edges than there are is cheaper than a mispredicted branch.
-	MOVQ    DI, R10
-	POPCNTQ AX, DX
-	LEAQ    (DI)(DX*4), DI
-	FOUR_EDGES(0)
-	FOUR_EDGES(16)
-	FOUR_EDGES(32)
-	FOUR_EDGES(48)
-	FOUR_EDGES(64)
-	FOUR_EDGES(80)
-	FOUR_EDGES(96)
-	ADDQ    $112, R10
-	CMPQ    R10, DI
-	JAE     advance
-
-more:
-	FOUR_EDGES(0)
-	FOUR_EDGES(16)
-	ADDQ $32, R10
-	CMPQ R10, DI
-	JB   more
-
-advance:
+	EDGES
+	EDGES
+	EDGES
+	EDGES
+	EDGES
+	EDGES
+	EDGES
+	EDGES
 	ADDQ $64, BX
 	SUBQ $64, CX
 	JG   next64
