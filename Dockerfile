@@ -1,0 +1,17 @@
+FROM golang:1.26-alpine AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -o /image/bin/ \
+      -ldflags "-s -w ${VERSION:+-X github.com/wordmill/wordmill/internal/cli.version=$VERSION}" \
+      ./cmd/... ./deploy/compose/asowner \
+ && mkdir -p /image/etc/ssl/certs && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \
+ && mkdir -m 1777 /image/spill
+
+FROM scratch
+COPY --from=build /image /
+ENV PATH=/bin TMPDIR=/spill
+USER 65532:65532
+CMD ["submit", "--help"]
