@@ -25,6 +25,29 @@ func (t *shortTable) add(group []shortWord, counts []uint64) {
 	t.used += addAVX2(t.slots.items, group)
 }
 
+// sortKeys puts each entry straight in its place, found by comparing it with all
+// the others. That beats insertion, which mispredicts a branch for each entry.
+func sortKeys(entries, scratch []entry) (ties uint64) {
+	if !hasAVX2 || len(entries) < 4 {
+		return sortKeysGeneric(entries)
+	}
+	var taken [fewEntries]uint8
+	var ranks [fewEntries]uint64
+	for i := range entries {
+		ranks[i] = entries[i].key ^ 1<<63 // AVX2 compares with sign
+	}
+	rankAVX2(&ranks, entries)
+	for i, e := range scratch[:copy(scratch, entries)] {
+		rank := ranks[i%fewEntries] % fewEntries
+		entries[rank+uint64(taken[rank])] = e
+		taken[rank]++
+	}
+	return tiesOf(entries)
+}
+
+//go:noescape
+func rankAVX2(ranks *[fewEntries]uint64, entries []entry)
+
 //go:noescape
 func fillAVX2(into *group, text []byte, spans []words.Span, slots []shortSlot) (ok bool)
 

@@ -65,7 +65,7 @@ word:
 	PREFETCHT0 (shortSlot__size-1)(R10)(DX*8)
 
 	// Keep the word in one list or the other.
-	SHRL $9, BX                        // 1 if it is long
+	SHRL $9, BX                        // 1 if it has the shape of long words
 	LEAQ (R8)(BX*4), R8
 	DECQ BX
 	ANDL $shortWord__size, BX
@@ -156,4 +156,52 @@ next:
 	JNZ        next
 
 done:
+	RET
+
+// COUNT_LOWER adds one to each of four ranks whose key is above the one in Y8.
+#define COUNT_LOWER(keys, ranks) \
+	VPCMPGTQ Y8, keys, Y9; \
+	VPSUBQ   Y9, ranks, ranks
+
+// func rankAVX2(ranks *[fewEntries]uint64, entries []entry)
+//
+// ranks starts as the entries' keys with their top bits flipped, and each is
+// replaced by the number of entries whose key is lower, sixteen at a time.
+TEXT ·rankAVX2(SB), NOSPLIT, $0-32
+	MOVQ     ranks+0(FP), DI
+	MOVQ     entries_len+16(FP), BX
+	VPCMPEQQ Y10, Y10, Y10
+	VPSLLQ   $63, Y10, Y10
+
+sixteen:
+	VMOVDQU (DI), Y0
+	VMOVDQU 32(DI), Y1
+	VMOVDQU 64(DI), Y2
+	VMOVDQU 96(DI), Y3
+	VPXOR   Y4, Y4, Y4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	VPXOR   Y7, Y7, Y7
+	MOVQ    entries_base+8(FP), SI
+	MOVQ    entries_len+16(FP), CX
+
+compare:
+	VPBROADCASTQ entry_key(SI), Y8
+	VPXOR        Y10, Y8, Y8
+	COUNT_LOWER(Y0, Y4)
+	COUNT_LOWER(Y1, Y5)
+	COUNT_LOWER(Y2, Y6)
+	COUNT_LOWER(Y3, Y7)
+	ADDQ         $entry__size, SI
+	DECQ         CX
+	JNZ          compare
+
+	VMOVDQU Y4, (DI)
+	VMOVDQU Y5, 32(DI)
+	VMOVDQU Y6, 64(DI)
+	VMOVDQU Y7, 96(DI)
+	ADDQ    $128, DI
+	SUBQ    $16, BX
+	JG      sixteen
+	VZEROUPPER
 	RET

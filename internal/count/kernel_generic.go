@@ -11,3 +11,5 @@ func (g *group) fill(text []byte, spans []words.Span, slots []shortSlot) {
 func (t *shortTable) add(group []shortWord, counts []uint64) { t.addGeneric(group, counts) }
 
 func prefetch(memory []byte, offsets []uint32, reach int) { prefetchGeneric(memory, offsets, reach) }
+
+func sortKeys(entries, _ []entry) (ties uint64) { return sortKeysGeneric(entries) }

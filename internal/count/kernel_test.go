@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/wordmill/wordmill/internal/words"
 )
 
@@ -46,6 +48,20 @@ func FuzzKernels(f *testing.F) {
 			batch.Spans = append(batch.Spans, words.Span{Start: uint32(start), End: uint32(end)})
 		}
 		checkKernels(t, batch)
+	})
+}
+
+func TestSortKeysEqualsItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		keys := rapid.OneOf(rapid.Uint64(), rapid.SampledFrom([]uint64{0, 1, 1<<63 - 1, 1 << 63, 1<<64 - 1}))
+		got := make([]entry, rapid.IntRange(0, fewEntries).Draw(t, "entries"))
+		for i := range got {
+			got[i] = entry{key: keys.Draw(t, "key"), offset: uint32(i)}
+		}
+		want := slices.Clone(got)
+		if sortKeys(got, make([]entry, len(got))) != sortKeysGeneric(want) || !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v, or the ties differ", got, want)
+		}
 	})
 }
 

@@ -113,7 +113,7 @@ func (t *longTable) resize(size, arenaSize, arenaLimit int) error {
 	if size == len(t.slots.items) {
 		return nil
 	}
-	grown, err := newArray[longSlot](size)
+	grown, err := newSlots[longSlot](size)
 	if err != nil {
 		return err
 	}

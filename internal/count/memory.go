@@ -43,6 +43,16 @@ func (a *array[T]) bytes() []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(a.items))), cap(a.items)*int(unsafe.Sizeof(item)))
 }
 
+// newSlots is newArray for memory that is read before it is written. Left to
+// that, each page would fault twice, and on some kernels not become a huge one.
+func newSlots[T any](n int) (array[T], error) {
+	a, err := newArray[T](n)
+	for i := 0; i < len(a.mapped); i += 4 << 10 {
+		a.mapped[i] = 0
+	}
+	return a, err
+}
+
 func (a *array[T]) free() {
 	if a.mapped != nil {
 		unmapMemory(a.mapped)

@@ -63,7 +63,7 @@ func (t *shortTable) resize(size int) error {
 	if size == len(t.slots.items) {
 		return nil
 	}
-	grown, err := newArray[shortSlot](size)
+	grown, err := newSlots[shortSlot](size)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,9 @@ const (
 	// sortScratch is the most entries that are distributed by copying, which is
 	// quicker than in place.
 	sortScratch = 1 << 16
-	// fewEntries is the most entries that are sorted by insertion.
-	fewEntries = 32
+	// fewEntries is the most entries that are sorted by comparing them: as many
+	// as a uint64 has bits.
+	fewEntries = 64
 	// fitsCache is the most entries whose words stay in the cache while they are sorted.
 	fitsCache = 2048
 	// fetchAhead is how many words are fetched from memory together.
@@ -67,7 +68,7 @@ func (s *sorter) next() []entry {
 		if len(entries) <= fitsCache && s.fetched < int(b.end)+fetchAhead/2 {
 			from := max(s.fetched, int(b.start))
 			s.fetched = min(int(b.end)+fetchAhead, len(s.entries))
-			s.prefetch(s.entries[from:s.fetched], 0)
+			s.prefetch(s.entries[from:s.fetched])
 		}
 		if len(entries) <= fewEntries {
 			s.sortFew(entries, b.depth)
@@ -76,32 +77,37 @@ func (s *sorter) next() []entry {
 		if len(entries) > fitsCache {
 			s.fetched = int(b.start)
 		}
-		differing := differingBits(entries)
-		for differing == 0 {
-			b.depth += keyBytes
-			s.loadKeys(entries, b.depth)
-			differing = differingBits(entries)
-		}
+		var differing uint64
+		differing, b.depth = s.skipShared(entries, b.depth)
 		s.split(b, differing)
 	}
 	return nil
 }
 
-func differingBits(entries []entry) (differing uint64) {
-	first := entries[0].key
-	for i := range entries {
-		differing |= entries[i].key ^ first
+// skipShared moves the keys of two or more entries on until they differ, as the
+// words do somewhere. It returns the bits in which, and the keys' new depth.
+func (s *sorter) skipShared(entries []entry, depth int32) (uint64, int32) {
+	for {
+		var differing uint64
+		first := entries[0].key
+		for i := range entries {
+			differing |= entries[i].key ^ first
+		}
+		if differing != 0 {
+			return differing, depth
+		}
+		depth += keyBytes
+		s.loadKeys(entries, depth)
 	}
-	return differing
 }
 
-// prefetch starts to fetch some records, from depth bytes into them.
-func (s *sorter) prefetch(entries []entry, depth int32) {
+// prefetch starts to fetch the entries' records.
+func (s *sorter) prefetch(entries []entry) {
 	var offsets [2][fetchAhead]uint32
 	for some := range slices.Chunk(entries, fetchAhead) {
 		var inSlots uint32
 		for i, e := range some {
-			offsets[0][(uint32(i)-inSlots)%fetchAhead] = e.offset + uint32(depth)
+			offsets[0][(uint32(i)-inSlots)%fetchAhead] = e.offset
 			offsets[1][inSlots%fetchAhead] = e.offset
 			inSlots += e.size / inSlot
 		}
@@ -124,30 +130,41 @@ func keyOf(word []byte, length int) uint64 {
 
 // sortFew recurses on fewer entries each time, so at most fewEntries deep.
 func (s *sorter) sortFew(entries []entry, depth int32) {
-	for len(entries) > 1 {
-		for i := 1; i < len(entries); i++ {
-			e, at := entries[i], i
-			for ; at > 0 && entries[at-1].key > e.key; at-- {
-				entries[at] = entries[at-1]
-			}
-			entries[at] = e
+	if len(entries) < 2 {
+		return
+	}
+	_, depth = s.skipShared(entries, depth)
+	// Bit i of ties is set if entries i and i+1 have the same key.
+	for ties := sortKeys(entries, s.scratch); ties != 0; {
+		from := bits.TrailingZeros64(ties)
+		tied := entries[from:][:1+bits.TrailingZeros64(^(ties>>from))]
+		ties &= ties + ties&-ties // clears the lowest run of bits
+		s.loadKeys(tied, depth+keyBytes)
+		s.sortFew(tied, depth+keyBytes)
+	}
+}
+
+// sortKeysGeneric sorts at most fewEntries by key alone, and returns a bit for
+// each that has the same key as the next.
+func sortKeysGeneric(entries []entry) (ties uint64) {
+	for i := 1; i < len(entries); i++ {
+		e, at := entries[i], i
+		for ; at > 0 && entries[at-1].key > e.key; at-- {
+			entries[at] = entries[at-1]
 		}
-		// Words are distinct, so those with the same key go on.
-		depth += keyBytes
-		from := 0
-		for to := 1; to < len(entries); to++ {
-			if entries[to].key != entries[from].key {
-				if to-from > 1 {
-					s.loadKeys(entries[from:to], depth)
-					s.sortFew(entries[from:to], depth)
-				}
-				from = to
-			}
-		}
-		if entries = entries[from:]; len(entries) > 1 {
-			s.loadKeys(entries, depth)
+		entries[at] = e
+	}
+	return tiesOf(entries)
+}
+
+func tiesOf(sorted []entry) (ties uint64) {
+	for i := len(sorted) - 1; i > 0; i-- {
+		ties *= 2
+		if sorted[i].key == sorted[i-1].key {
+			ties++
 		}
 	}
+	return ties
 }
 
 // split divides a bucket by the top eight of the bits in which its keys differ.

@@ -135,10 +135,10 @@ func (t *Table) makeRoom(recordBytes int) (bool, error) {
 // slotsFor returns the size that a hash table should have to hold n words.
 // Growing stops at limit, and is not worth it for a small gain.
 func slotsFor(n, slots, limit int) int {
-	if 2*n <= slots {
+	if 8*n <= 5*slots {
 		return slots
 	}
-	if grown := min(max(2*slots, 4*n, minSlots), limit); grown > slots+slots/4 {
+	if grown := min(max(2*slots, 2*n, minSlots), limit); grown > slots+slots/4 {
 		return grown
 	}
 	return slots
