@@ -11,7 +11,8 @@ type batch struct {
 	// The range is from low up to high, or without end if it is the last.
 	low, high []byte
 	last      bool
-	blocks    [][]byte // by source
+	blocks    []byte
+	starts    [][]int // for each source, where its blocks are
 
 	cursors []cursor
 	// losers is a tournament: node i holds the loser of the match between the
@@ -21,7 +22,22 @@ type batch struct {
 }
 
 func newBatch(sources int) *batch {
-	return &batch{blocks: make([][]byte, sources), cursors: make([]cursor, sources), losers: make([]*cursor, sources)}
+	return &batch{starts: make([][]int, sources), cursors: make([]cursor, sources), losers: make([]*cursor, sources)}
+}
+
+// restart leaves the batch with only the last block dealt from each source.
+func (b *batch) restart(readers []*reader) {
+	b.blocks = b.blocks[:0]
+	for i, r := range readers {
+		if b.starts[i] = b.starts[i][:0]; r.previous != nil {
+			b.add(i, r.previous)
+		}
+	}
+}
+
+func (b *batch) add(source int, next block) {
+	b.starts[source] = append(b.starts[source], len(b.blocks))
+	b.blocks = append(b.blocks, next...)
 }
 
 // merge gives the encoder each word of the range with the sum of its counts.
@@ -32,7 +48,7 @@ func (b *batch) merge(readers []*reader, encoder Encoder) (Totals, error) {
 			return totals, err
 		}
 	}
-	high := cursor{done: b.last}
+	var high cursor
 	if high.setWord(0, b.high); b.last {
 		high.finish()
 	}
@@ -58,11 +74,11 @@ func (b *batch) merge(readers []*reader, encoder Encoder) (Totals, error) {
 func (b *batch) seek(i int, source string) error {
 	c := &b.cursors[i]
 	c.leaf = len(b.cursors) + i
-	if len(b.blocks[i]) == 0 {
+	if len(b.starts[i]) == 0 {
 		c.finish()
 		return nil
 	}
-	err := c.start(source, b.blocks[i])
+	err := c.start(source, b.blocks, b.starts[i])
 	for err == nil && !c.done && bytes.Compare(c.word, b.low) < 0 {
 		err = c.advance()
 	}

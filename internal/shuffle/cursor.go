@@ -8,6 +8,9 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
+// stride is a size that is quicker to copy whole than any part of it is.
+const stride = 32
+
 // cursor decodes consecutive blocks of one section, a word at a time.
 type cursor struct {
 	word  []byte
@@ -18,20 +21,21 @@ type cursor struct {
 	leaf int // its place in the tournament
 
 	source  string
-	blocks  []byte // those not yet started
+	blocks  []byte
+	starts  []int  // of the section's blocks not yet begun
 	entries []byte // the rest of the current one
 	plain   []byte
 }
 
-// start puts the cursor on the first word of blocks.
-func (c *cursor) start(source string, blocks []byte) error {
-	c.source, c.blocks, c.entries, c.done = source, blocks, nil, false
+// start puts the cursor on the first word of the blocks at starts.
+func (c *cursor) start(source string, blocks []byte, starts []int) error {
+	c.source, c.blocks, c.starts, c.done = source, blocks, starts, false
 	return c.startBlock()
 }
 
 func (c *cursor) startBlock() error {
-	b := block(c.blocks)
-	c.blocks, c.entries = c.blocks[b.size():], b.body()
+	b := block(c.blocks[c.starts[0]:])
+	c.starts, c.entries = c.starts[1:], b.body()
 	switch b.codec() {
 	case codecNone:
 	case codecS2:
@@ -59,10 +63,10 @@ func (c *cursor) startBlock() error {
 func (c *cursor) advance() error {
 	if len(c.entries) == 0 {
 		switch {
-		case len(c.blocks) == 0:
+		case len(c.starts) == 0:
 			c.finish()
 			return nil
-		case bytes.Compare(c.word, block(c.blocks).first()) >= 0:
+		case bytes.Compare(c.word, block(c.blocks[c.starts[0]:]).first()) >= 0:
 			return corrupt(c.source, "blocks overlap")
 		}
 		return c.startBlock()
@@ -86,14 +90,20 @@ func (c *cursor) advance() error {
 
 func (c *cursor) setWord(shared int, rest []byte) {
 	length := shared + len(rest)
-	if length+8 > cap(c.word) {
-		c.word = slices.Grow(c.word[:shared], len(rest)+8)
+	if length+stride > cap(c.word) {
+		c.word = slices.Grow(c.word[:shared], len(rest)+stride)
 	}
 	c.word = c.word[:length]
-	copy(c.word[shared:], rest)
-	if shared < 8 {
-		c.key = binary.BigEndian.Uint64(c.word[:8]) &^ (^uint64(0) >> (8 * uint(length)))
+	keyBits := ^(^uint64(0) >> (8 * uint(length)))
+	if len(rest) > stride || cap(rest) < stride {
+		copy(c.word[shared:], rest)
+		c.key = binary.BigEndian.Uint64(c.word[:8]) & keyBits
+		return
 	}
+	// The key is not read back from the word, which would wait for the copy.
+	whole := [stride]byte(rest[:stride])
+	*(*[stride]byte)(c.word[shared : shared+stride]) = whole
+	c.key = (c.key&^(^uint64(0)>>(8*uint(shared))) | binary.BigEndian.Uint64(rest[:8])>>(8*uint(shared))) & keyBits
 }
 
 func (c *cursor) finish() { c.done, c.key = true, ^uint64(0) }

@@ -23,7 +23,7 @@ const (
 // Merger adds up sections.
 type Merger struct {
 	// Memory bounds what a merge holds, its Encoders' output included. Less means
-	// more passes. It holds at least two sources' longest words and one encoded.
+	// more passes. Whatever it is, two of the longest words are held at once.
 	Memory int64
 	// Parallelism is how many cores it may keep busy.
 	Parallelism int
@@ -124,10 +124,12 @@ func (f *footprint) shared(to output) int64 { return f.readers + to.hugeCopies*f
 
 // fanIn returns how many of the first sources one pass can take.
 func (m Merger) fanIn(sources []Source, to output) int {
+	// However little the memory, there is room for two of the longest words.
+	least := 2 - int(to.hugeCopies)
 	var f footprint
 	for n, source := range sources {
 		f.add(source.Section)
-		if n == maxOpen || n >= 2 && f.shared(to)+f.perGoroutine+batchCopies*minBatch > m.Memory {
+		if n == maxOpen || n >= least && f.shared(to)+f.perGoroutine+batchCopies*minBatch > m.Memory {
 			return n
 		}
 	}

@@ -124,9 +124,7 @@ func (p *pass) deal(ctx context.Context, b *batch) (*turn, error) {
 			return nil, err
 		}
 	}
-	for i, r := range p.readers {
-		b.blocks[i] = append(b.blocks[i][:0], r.previous...)
-	}
+	b.restart(p.readers)
 	var read int64
 	at := p.lowest()
 	for size := 0; at >= 0 && size < p.batchSize && !p.readers[at].next.isHuge(); at = p.lowest() {
@@ -134,7 +132,7 @@ func (p *pass) deal(ctx context.Context, b *batch) (*turn, error) {
 			return nil, context.Cause(ctx)
 		}
 		next := p.readers[at].next
-		b.blocks[at] = append(b.blocks[at], next...)
+		b.add(at, next)
 		size += max(blockSize, next.firstSize()+next.plainSize())
 		read += int64(len(next))
 		if err := p.readers[at].advance(); err != nil {
