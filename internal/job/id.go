@@ -1,0 +1,22 @@
+package job
+
+import (
+	"crypto/rand"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// ID names a job for ever, as in "20260131-094500-k3v9q2xw7m". It is safe in a
+// subject, a stream's name and an object's key.
+type ID string
+
+var idPattern = regexp.MustCompile(`^\d{8}-\d{6}-[a-z0-9]{10}$`)
+
+// NewID makes an ID that sorts by the time of submission.
+func NewID() ID {
+	return ID(time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:10]))
+}
+
+// Valid reports whether id has the shape that NewID gives.
+func (id ID) Valid() bool { return idPattern.MatchString(string(id)) }

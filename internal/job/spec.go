@@ -1,0 +1,73 @@
+package job
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	// MaxReducers bounds the sections of a run, all of which one commit lists.
+	MaxReducers = 1024
+	// MaxMapTasks bounds the ledger, and the task messages that NATS holds at once.
+	MaxMapTasks = 1_000_000
+)
+
+// Spec is everything that a worker needs to know of a job.
+type Spec struct {
+	ID   ID     `json:"id"`
+	Name string `json:"name,omitempty"`
+	// Key is the user's name for this very count, and Fingerprint a digest of
+	// all that decides its result.
+	Key         string `json:"key,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Inputs are the first few inputs as typed, for people to read.
+	Inputs []string `json:"inputs,omitempty"`
+
+	Reading  Reading  `json:"reading"`
+	Counting Counting `json:"counting"`
+	Writing  Writing  `json:"writing"`
+
+	// Scratch is shared by all jobs; each keeps to folders named by its ID.
+	Scratch Location `json:"scratch"`
+	// Out is where the workers publish: the user's OUT, or Results.
+	Out Location `json:"out"`
+	// Deadline is when the job fails unless it is committing. Zero means never.
+	Deadline time.Time `json:"deadline,omitzero"`
+
+	// The planner fills in the rest, before any task exists.
+	Files      int64 `json:"files"`
+	InputBytes int64 `json:"input_bytes"`
+	MapTasks   int   `json:"map_tasks"`
+	Reducers   int   `json:"reducers"`
+}
+
+// Work is the folder in scratch that is deleted when the job ends.
+func (s Spec) Work() Location { return s.Scratch.Join("jobs", string(s.ID)) }
+
+// Results is the folder in scratch for output that submit fetches.
+func (s Spec) Results() Location { return s.Scratch.Join("results", string(s.ID)) }
+
+// Uploads is the blob of the inputs that workers could not open where they were.
+func (s Spec) Uploads() Location { return s.Work().Join("uploads") }
+
+// Plan is the blob of the job's splits.
+func (s Spec) Plan() Location { return s.Work().Join("plan") }
+
+// Index is the blob that says where the sections are that a phase merges.
+func (s Spec) Index(phase Phase) Location { return s.Work().Join("index", string(phase)) }
+
+// Run is the blob that one attempt at a task writes.
+func (s Spec) Run(attempt Attempt) Location {
+	return s.Work().Join("runs", fmt.Sprintf("%016x", uint64(attempt)))
+}
+
+// Overdue reports whether the deadline has passed.
+func (s Spec) Overdue() bool { return !s.Deadline.IsZero() && time.Now().After(s.Deadline) }
+
+// IsScratchName reports whether a name below Scratch belongs to some job.
+func IsScratchName(name string) bool {
+	folder, rest, _ := strings.Cut(name, "/")
+	id, _, _ := strings.Cut(rest, "/")
+	return (folder == "jobs" || folder == "results") && ID(id).Valid()
+}

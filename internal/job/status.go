@@ -1,0 +1,63 @@
+package job
+
+import "time"
+
+// State is a step in a job's life. It only moves forward:
+//
+//	submitting ─▶ running ─▶ committing ─▶ succeeded
+//	     └───────────┴─▶ cancelled  │
+//	     └───────────┴─▶ failed ◀───┘
+type State string
+
+// The states of a job.
+const (
+	Submitting State = "submitting"
+	Running    State = "running"
+	Committing State = "committing"
+	Succeeded  State = "succeeded"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+)
+
+// Ended reports whether the state is final.
+func (s State) Ended() bool { return s == Succeeded || s == Failed || s == Cancelled }
+
+// Stoppable reports whether nothing has been published yet, so that the job can
+// still end without a trace.
+func (s State) Stoppable() bool { return s == Submitting || s == Running }
+
+// Status is the one record that says what became of a job.
+type Status struct {
+	Spec  Spec  `json:"spec"`
+	State State `json:"state"`
+	// Error is the first cause of failure, or the reason for cancelling.
+	Error string `json:"error,omitempty"`
+	// OutTaken says that the job lost its OUT to a writer that NATS knows nothing of.
+	OutTaken bool      `json:"out_taken,omitempty"`
+	Created  time.Time `json:"created"`
+	Ended    time.Time `json:"ended,omitzero"`
+	// Owner stands for the submit that made the job, or that attached to it last.
+	// No other cancels the job when it is interrupted.
+	Owner string `json:"owner,omitempty"`
+
+	// The rest is set when the job starts committing.
+	Counters Counters `json:"counters,omitzero"`
+	// Marker tells this job's _SUCCESS from that of a later job with the same OUT.
+	Marker Handle `json:"marker,omitzero"`
+}
+
+// Counters are what tasks measure. A job's are the sums of its tasks'.
+type Counters struct {
+	Words        uint64 `json:"words,omitempty"`
+	Distinct     uint64 `json:"distinct,omitempty"`
+	ShuffleBytes int64  `json:"shuffle_bytes,omitempty"`
+	OutputBytes  int64  `json:"output_bytes,omitempty"`
+}
+
+// Add counts other in.
+func (c *Counters) Add(other Counters) {
+	c.Words += other.Words
+	c.Distinct += other.Distinct
+	c.ShuffleBytes += other.ShuffleBytes
+	c.OutputBytes += other.OutputBytes
+}

@@ -1,0 +1,67 @@
+package spill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	workspacePrefix = "wordmill-job-"
+	// markName proves that a folder is a workspace, and that its maker got as far as locking it.
+	markName = "wordmill-workspace"
+)
+
+// Workspace is a private temporary folder. If its process is killed, the next
+// one to make a workspace beside it removes it.
+type Workspace struct {
+	Path   string
+	unlock func()
+}
+
+// NewWorkspace makes a Workspace in dir, or in the system's temporary folder if dir is empty.
+func NewWorkspace(dir string) (Workspace, error) {
+	dir, err := filepath.Abs(cmp.Or(dir, os.TempDir()))
+	if err != nil {
+		return Workspace{}, err
+	}
+	removeAbandoned(dir)
+	path, err := os.MkdirTemp(dir, workspacePrefix)
+	if err != nil {
+		return Workspace{}, fmt.Errorf("%w (--spill-dir chooses the folder)", err)
+	}
+	w := Workspace{Path: path}
+	if w.unlock, err = TryLock(path); err == nil {
+		err = os.WriteFile(filepath.Join(path, markName), nil, 0o600)
+	}
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return Workspace{}, errors.Join(err, w.Remove())
+	}
+	return w, nil
+}
+
+// Remove deletes the workspace and all in it.
+func (w Workspace) Remove() error {
+	w.unlock()
+	return os.RemoveAll(w.Path)
+}
+
+// removeAbandoned deletes the workspaces in dir whose processes have died.
+func removeAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), workspacePrefix) {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		if _, err := os.Stat(filepath.Join(path, markName)); err != nil {
+			continue
+		}
+		if unlock, err := TryLock(path); err == nil {
+			_ = Workspace{path, unlock}.Remove()
+		}
+	}
+}
