@@ -1,0 +1,52 @@
+package queue
+
+import (
+	"context"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// Delivery is a message on loan to this worker. The loan proves nothing: the
+// task may have gone to another worker too, and NATS would not say so.
+type Delivery struct {
+	Task job.Task
+	// Err says why the message could not be read as a task.
+	Err error
+	// Redelivered is set if the message was lent before, whatever became of it.
+	Redelivered bool
+	// Sequence is the same for every delivery of one message.
+	Sequence uint64
+
+	queue   *Queue
+	message jetstream.Msg
+}
+
+func (q *Queue) newDelivery(message jetstream.Msg) *Delivery {
+	d := &Delivery{queue: q, message: message}
+	d.Task, d.Err = job.Decode[job.Task](message.Data())
+	if d.Err == nil && !d.Task.Job.Valid() {
+		d.Err = job.ErrMalformed
+	}
+	if metadata, err := message.Metadata(); err == nil {
+		d.Redelivered, d.Sequence = metadata.NumDelivered > 1, metadata.Sequence.Stream
+	}
+	return d
+}
+
+// Extend renews the lease.
+func (d *Delivery) Extend() { _ = d.message.InProgress() }
+
+// Acknowledge deletes the message, whoever holds it now. If that does not get
+// through, the task is delivered again and found to be done.
+func (d *Delivery) Acknowledge(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, d.queue.config.Lease/3)
+	defer cancel()
+	_ = d.message.DoubleAck(ctx)
+}
+
+// HandBack offers the task to the other workers after a delay. If that does not
+// get through, the lease runs out instead.
+func (d *Delivery) HandBack(delay time.Duration) { _ = d.message.NakWithDelay(delay) }

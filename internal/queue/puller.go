@@ -1,0 +1,122 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// surplusWait is how long a task that arrived unasked waits for a free slot
+// before it is handed back for some other worker.
+const surplusWait = 50 * time.Millisecond
+
+// Puller takes tasks from several lanes, one at a time and only when asked, so
+// that a busy worker never sits on work that an idle one could do.
+type Puller struct {
+	queue *Queue
+	lanes []*pulledLane
+	turn  int
+	// arrivals carries the outcome of each waiting pull: a task, or nil.
+	arrivals chan *Delivery
+	waits    sync.WaitGroup
+}
+
+type pulledLane struct {
+	consumer jetstream.Consumer
+	waiting  atomic.Bool
+}
+
+// NewPuller prepares to take tasks for some kinds of worker.
+func (q *Queue) NewPuller(ctx context.Context, kinds ...job.Kind) (*Puller, error) {
+	p := &Puller{queue: q, arrivals: make(chan *Delivery)}
+	for _, lane := range Lanes(kinds...) {
+		pulled := new(pulledLane)
+		err := q.retry(ctx, func(ctx context.Context) (err error) {
+			pulled.consumer, err = q.declareConsumer(ctx, q.tasks, lane)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		p.lanes = append(p.lanes, pulled)
+	}
+	return p, nil
+}
+
+// Next takes one task, or returns nil if none came for a moment. It is not for
+// concurrent use. Pulls may go on waiting after it returns, until ctx ends.
+func (p *Puller) Next(ctx context.Context) *Delivery {
+	for range p.lanes {
+		lane := p.lanes[p.turn]
+		p.turn = (p.turn + 1) % len(p.lanes)
+		if lane.waiting.Load() || ctx.Err() != nil {
+			continue
+		}
+		if batch, err := lane.consumer.FetchNoWait(1); err == nil {
+			if message := <-batch.Messages(); message != nil {
+				return p.queue.newDelivery(message)
+			}
+		}
+	}
+	for _, lane := range p.lanes {
+		if lane.waiting.CompareAndSwap(false, true) {
+			p.waits.Go(func() { p.wait(ctx, lane) })
+		}
+	}
+	select {
+	case delivery := <-p.arrivals:
+		return delivery
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// Wait returns when the last pull has ended, soon after Next's context has.
+func (p *Puller) Wait() { p.waits.Wait() }
+
+// wait holds a pull open on an empty lane. The pull is not withdrawn when another
+// lane delivers first: a task already on its way would be lost for a whole lease.
+func (p *Puller) wait(ctx context.Context, lane *pulledLane) {
+	pullCtx, cancel := context.WithTimeout(ctx, p.queue.config.Lease/4)
+	defer cancel()
+	var delivery *Delivery
+	message, err := lane.consumer.Next(jetstream.FetchContext(pullCtx))
+	switch {
+	case err == nil:
+		delivery = p.queue.newDelivery(message)
+	case !errors.Is(err, nats.ErrTimeout) && pullCtx.Err() == nil:
+		p.recover(ctx)
+	}
+	lane.waiting.Store(false)
+
+	select {
+	case p.arrivals <- delivery:
+		return
+	case <-time.After(surplusWait):
+	case <-ctx.Done():
+	}
+	if delivery != nil {
+		delivery.HandBack(0)
+	}
+}
+
+// recover waits out an outage, and makes the streams again if NATS came back without them.
+func (p *Puller) recover(ctx context.Context) {
+	if pause(ctx, p.queue.config.Lease/40) != nil {
+		return
+	}
+	err := p.queue.retry(ctx, func(ctx context.Context) error {
+		_, _, err := p.queue.declare(ctx)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		p.queue.noteOutage(err)
+	}
+}

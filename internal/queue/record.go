@@ -1,0 +1,122 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// The state stream is used as a key-value store, rather than a KV bucket,
+// because a bucket lets stale replicas answer reads, leaves tombstones, and
+// needs a consumer to list. Here the leader answers every read.
+const statePrefix = "wordmill.state."
+
+// Record is a value in the state stream.
+type Record[T any] struct {
+	Value T
+	// Revision rises with every write to any record. Zero means that there is no record.
+	Revision uint64
+	// Written is by the server's clock.
+	Written time.Time
+}
+
+func decodeRecord[T any](message *jetstream.RawStreamMsg) (Record[T], error) {
+	value, err := job.Decode[T](message.Data)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", message.Subject, err)
+	}
+	return Record[T]{value, message.Sequence, message.Time}, err
+}
+
+func get[T any](ctx context.Context, q *Queue, key string) (record Record[T], err error) {
+	err = q.retry(ctx, func(ctx context.Context) error {
+		message, err := q.state.GetLastMsgForSubject(ctx, statePrefix+key)
+		if err == nil {
+			record, err = decodeRecord[T](message)
+		}
+		return ignore(err, jetstream.ErrMsgNotFound)
+	})
+	return record, err
+}
+
+// update stores what change makes of a record, unless change returns false, and
+// gives the record as it then stands. After a lost race or a lost reply, change
+// runs again, so it must recognise its own work.
+func update[T any](ctx context.Context, q *Queue, key string, change func(*Record[T]) bool) (Record[T], error) {
+	for {
+		record, err := get[T](ctx, q, key)
+		if err != nil || !change(&record) {
+			return record, err
+		}
+		err = q.retry(ctx, func(ctx context.Context) error {
+			ack, err := q.js.Publish(ctx, statePrefix+key, job.Encode(record.Value),
+				jetstream.WithExpectLastSequencePerSubject(record.Revision))
+			if err == nil {
+				record.Revision = ack.Sequence
+			}
+			return err
+		})
+		if !lostRace(err) {
+			return record, err
+		}
+	}
+}
+
+// remove deletes the records that match a filter. With a revision, it spares
+// any that were written later.
+func (q *Queue) remove(ctx context.Context, filter string, revision uint64) error {
+	options := []jetstream.StreamPurgeOpt{jetstream.WithPurgeSubject(statePrefix + filter)}
+	if revision > 0 {
+		options = append(options, jetstream.WithPurgeSequence(revision+1))
+	}
+	return q.retry(ctx, func(ctx context.Context) error { return q.state.Purge(ctx, options...) })
+}
+
+// scan yields the records that match a filter and were written after a
+// revision, in the order of writing. It skips those that it cannot decode.
+func scan[T any](ctx context.Context, q *Queue, filter string, after uint64) iter.Seq2[Record[T], error] {
+	return func(yield func(Record[T], error) bool) {
+		for next := after + 1; ; {
+			var message *jetstream.RawStreamMsg
+			err := q.retry(ctx, func(ctx context.Context) (err error) {
+				message, err = q.state.GetMsg(ctx, next, jetstream.WithGetMsgSubject(statePrefix+filter))
+				return err
+			})
+			if err != nil {
+				if !errors.Is(err, jetstream.ErrMsgNotFound) {
+					yield(Record[T]{}, err)
+				}
+				return
+			}
+			next = message.Sequence + 1
+			if record, err := decodeRecord[T](message); err == nil && !yield(record, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Now reads the clock by which records are written.
+func (q *Queue) Now(ctx context.Context) (now time.Time, err error) {
+	err = q.retry(ctx, func(ctx context.Context) error {
+		stream, err := q.js.Stream(ctx, StateStream)
+		if err == nil {
+			now = stream.CachedInfo().TimeStamp
+		}
+		return err
+	})
+	return now, err
+}
+
+func ignore(err, expected error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
+}

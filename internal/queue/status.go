@@ -1,0 +1,107 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// ErrNoJob means that NATS holds no status for an ID.
+var ErrNoJob = errors.New("no such job")
+
+func statusKey(id job.ID) string      { return "job." + string(id) }
+func changedSubject(id job.ID) string { return "wordmill.changed." + string(id) }
+
+// CreateStatus starts a job's record, and lists the job for the sweep.
+func (q *Queue) CreateStatus(ctx context.Context, status job.Status) error {
+	if err := q.markUnswept(ctx, status.Spec.ID); err != nil {
+		return err
+	}
+	_, err := update(ctx, q, statusKey(status.Spec.ID), func(record *Record[job.Status]) bool {
+		record.Value = status
+		return record.Revision == 0
+	})
+	return err
+}
+
+// Status reads a job's record as it is now.
+func (q *Queue) Status(ctx context.Context, id job.ID) (Record[job.Status], error) {
+	if !id.Valid() {
+		return Record[job.Status]{}, fmt.Errorf("%w: %q", ErrNoJob, id)
+	}
+	record, err := get[job.Status](ctx, q, statusKey(id))
+	if err == nil && record.Revision == 0 {
+		err = fmt.Errorf("%w: %s", ErrNoJob, id)
+	}
+	return record, err
+}
+
+// UpdateStatus changes a job's record by compare-and-set, unless change returns
+// false, and gives the status as it then stands. change may run several times.
+// It never sees a job that has ended, since that status is final.
+func (q *Queue) UpdateStatus(ctx context.Context, id job.ID, change func(*Record[job.Status]) bool) (job.Status, error) {
+	changed := false
+	record, err := update(ctx, q, statusKey(id), func(record *Record[job.Status]) bool {
+		if record.Revision == 0 || record.Value.State.Ended() || !change(record) {
+			return false
+		}
+		if record.Value.State.Ended() {
+			record.Value.Ended = time.Now().UTC()
+		}
+		changed = true
+		return true
+	})
+	if err == nil && record.Revision == 0 {
+		err = fmt.Errorf("%w: %s", ErrNoJob, id)
+	}
+	if changed {
+		_ = q.conn.Publish(changedSubject(id), nil) // only a hint: watchers poll too
+	}
+	return record.Value, err
+}
+
+// WatchStatus yields a job's status at once, whenever it may have changed, and
+// every so often in between. An error, such as the end of ctx, is the last item.
+func (q *Queue) WatchStatus(ctx context.Context, id job.ID) iter.Seq2[job.Status, error] {
+	return func(yield func(job.Status, error) bool) {
+		changed := make(chan struct{}, 1)
+		subscription, err := q.conn.Subscribe(changedSubject(id), func(*nats.Msg) {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		})
+		if err != nil {
+			yield(job.Status{}, err)
+			return
+		}
+		defer func() { _ = subscription.Unsubscribe() }()
+		for {
+			record, err := q.Status(ctx, id)
+			if !yield(record.Value, err) || err != nil {
+				return
+			}
+			select {
+			case <-changed:
+			case <-time.After(q.config.Lease / 5):
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// Statuses yields the jobs that changed after a revision, least recently changed first.
+func (q *Queue) Statuses(ctx context.Context, after uint64) iter.Seq2[Record[job.Status], error] {
+	return scan[job.Status](ctx, q, statusKey("*"), after)
+}
+
+// DeleteStatus forgets a job.
+func (q *Queue) DeleteStatus(ctx context.Context, id job.ID) error {
+	return q.remove(ctx, statusKey(id), 0)
+}
