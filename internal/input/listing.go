@@ -1,0 +1,135 @@
+// Package input turns what a user names into text.
+//
+// Submit uses the first half: List finds the files, Listing.Upload copies those
+// that workers cannot open, and Listing.Splits deals them out to map tasks. A
+// map task uses the second: a Reader feeds a split's text to a words.Scanner.
+package input
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/spill"
+)
+
+// Listing is a job's input files. It is kept on disk, so its size is no concern.
+type Listing struct {
+	Files int64
+	// Bytes leaves out pipes until they have been uploaded.
+	Bytes int64
+	// LocalBytes is the part of Bytes that is not in an object store.
+	LocalBytes int64
+	// Skipped counts the hidden and special names that were passed over, and
+	// FirstSkipped holds a few of them.
+	Skipped      int64
+	FirstSkipped []string
+
+	// weight is the work of reading it all, as the planner judges it.
+	weight   int64
+	spillDir string
+	spool    *spool
+	// streams holds the inputs that can be read only once, in the order listed.
+	streams []opener
+	// copies holds the streams that had to be read before the job existed.
+	copies []*spill.File
+}
+
+// opener is called only when the bytes are wanted, since opening a named pipe waits for its writer.
+type opener func() (io.ReadCloser, error)
+
+// listed is a file in the spool.
+type listed struct {
+	job.File
+	// Stream is the file's position in Listing.streams, from 1.
+	Stream int
+}
+
+// Close frees the listing.
+func (l *Listing) Close() {
+	for _, file := range l.copies {
+		_ = file.Close()
+	}
+	_ = l.spool.file.Close()
+}
+
+// HasPipes reports whether some input's size is not known until it is read.
+func (l *Listing) HasPipes() bool { return len(l.streams) > 0 }
+
+func (l *Listing) add(file listed) error {
+	l.Files++
+	l.weight += weight(file.File, file.Size)
+	l.Bytes += file.Size
+	if !file.Location.IsS3() {
+		l.LocalBytes += file.Size
+	}
+	return l.spool.append(file)
+}
+
+func (l *Listing) skip(name string) {
+	const named = 3
+	if l.Skipped++; l.Skipped <= named {
+		l.FirstSkipped = append(l.FirstSkipped, name)
+	}
+}
+
+// rewrite passes every file through change.
+func (l *Listing) rewrite(change func(*listed) error) error {
+	next, err := newSpool(l.spillDir)
+	if err != nil {
+		return err
+	}
+	old := l.spool
+	defer func() { _ = old.file.Close() }()
+	l.spool, l.Files, l.Bytes, l.LocalBytes, l.weight = next, 0, 0, 0, 0
+	for file, err := range old.all() {
+		if err != nil {
+			return err
+		}
+		if err := change(&file); err != nil {
+			return err
+		}
+		if err := l.add(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spool is a list of files in a temporary file.
+type spool struct {
+	file    *spill.File
+	buffer  *bufio.Writer
+	encoder *gob.Encoder
+}
+
+func newSpool(dir string) (*spool, error) {
+	file, err := spill.Create(dir)
+	if err != nil {
+		return nil, err
+	}
+	buffer := bufio.NewWriterSize(file, 64<<10)
+	return &spool{file, buffer, gob.NewEncoder(buffer)}, nil
+}
+
+func (s *spool) append(file listed) error { return s.encoder.Encode(file) }
+
+func (s *spool) all() iter.Seq2[listed, error] {
+	return func(yield func(listed, error) bool) {
+		err := s.buffer.Flush()
+		decoder := gob.NewDecoder(bufio.NewReaderSize(io.NewSectionReader(s.file, 0, 1<<62), 64<<10))
+		for err == nil {
+			var file listed
+			if err = decoder.Decode(&file); err == nil && !yield(file, nil) {
+				return
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			yield(listed{}, fmt.Errorf("keeping the list of inputs: %w", err))
+		}
+	}
+}

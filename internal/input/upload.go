@@ -1,0 +1,122 @@
+package input
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// Upload copies the inputs that workers cannot open into one blob, end to end:
+// pipes always, and local files if the blob is not local too. It calls progress
+// with the bytes copied so far.
+func (l *Listing) Upload(ctx context.Context, files store.Store, blob job.Location, progress func(int64)) error {
+	if !l.HasPipes() && (!blob.IsS3() || l.LocalBytes == 0) {
+		return nil
+	}
+	writer := store.NewBlobWriter(ctx, files, blob)
+	defer writer.Abort()
+	buffer := make([]byte, 1<<20)
+	err := l.rewrite(func(file *listed) error {
+		if file.Stream == 0 && (file.Location.IsS3() || !blob.IsS3()) {
+			return nil
+		}
+		offset := writer.Size()
+		size, err := l.copy(ctx, files, *file, reportingWriter{writer, progress}, buffer)
+		file.File = job.File{Location: file.Location, Size: size, Uploaded: true, UploadOffset: offset}
+		file.Stream = 0
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	l.streams = nil
+	return writer.Close()
+}
+
+type reportingWriter struct {
+	blob     *store.BlobWriter
+	progress func(int64)
+}
+
+func (w reportingWriter) Write(p []byte) (int, error) {
+	n, err := w.blob.Write(p)
+	w.progress(w.blob.Size())
+	return n, err
+}
+
+// Fingerprint digests the input: objects by name and ETag, and local files by
+// content alone, because a retried CI step has new paths and new times.
+// describe adds whatever in a name changes how the bytes are read.
+func (l *Listing) Fingerprint(ctx context.Context, files store.Store, describe func(job.Location) string) (string, error) {
+	all := sha256.New()
+	buffer := make([]byte, 1<<20)
+	for file, err := range l.spool.all() {
+		if err != nil {
+			return "", err
+		}
+		if file.Location.IsS3() {
+			_, _ = fmt.Fprintf(all, "%q %q\n", file.Location, file.Version)
+			continue
+		}
+		content := sha256.New()
+		if file.Stream > 0 {
+			err = l.keepCopy(ctx, file, content, buffer)
+		} else {
+			_, err = l.copy(ctx, files, file, content, buffer)
+		}
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintf(all, "%q %x\n", describe(file.Location), content.Sum(nil))
+	}
+	return hex.EncodeToString(all.Sum(nil)), nil
+}
+
+// keepCopy reads a stream into w, and arranges for it to be readable again.
+func (l *Listing) keepCopy(ctx context.Context, file listed, w io.Writer, buffer []byte) error {
+	kept, err := spill.Create(l.spillDir)
+	if err != nil {
+		return err
+	}
+	l.copies = append(l.copies, kept)
+	size, err := l.copy(ctx, nil, file, io.MultiWriter(kept, w), buffer)
+	l.streams[file.Stream-1] = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(kept, 0, size)), nil }
+	return err
+}
+
+func (l *Listing) copy(ctx context.Context, files store.Store, file listed, w io.Writer, buffer []byte) (int64, error) {
+	var source io.ReadCloser
+	var err error
+	if file.Stream > 0 {
+		source = interruptible(ctx, file.Location, l.streams[file.Stream-1])
+	} else if source, err = files.Open(ctx, file.Location, file.Version, 0, file.Size); err != nil {
+		return 0, explain(file.Location, err)
+	}
+	defer func() { _ = source.Close() }()
+	return io.CopyBuffer(w, source, buffer)
+}
+
+// interruptible reads a stream that may block for ever, and gives up when ctx ends.
+func interruptible(ctx context.Context, name job.Location, open opener) io.ReadCloser {
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })
+	go func() {
+		defer stop()
+		stream, err := open()
+		if err == nil {
+			_, err = io.CopyBuffer(writer, struct{ io.Reader }{stream}, make([]byte, 256<<10))
+			_ = stream.Close()
+		}
+		if err != nil {
+			err = unreadable(name, err)
+		}
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
