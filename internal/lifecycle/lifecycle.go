@@ -1,0 +1,80 @@
+// Package lifecycle ends jobs: it publishes, fails or cancels them, and cleans
+// up after them.
+//
+// There is no master, so these steps fall to whichever process gets there: a
+// worker, submit or jobctl. Each step may be cut short, repeated, run beside
+// its twin, or resumed long after the job is over, and must then do no harm.
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// ErrTimedOut is the cause of failure for a job that passed its deadline.
+var ErrTimedOut = errors.New("the job ran past its --timeout")
+
+// maxCauseLength keeps a status small whatever an error quotes.
+const maxCauseLength = 4096
+
+// requestsAtOnce hides the store's latency when a job has many parts.
+const requestsAtOnce = 16
+
+// System is the queue and the store that jobs run on.
+type System struct {
+	Queue *queue.Queue
+	Store store.Store
+	// Embedded says that the queue is this process's own. Its claims then mean
+	// nothing to other processes, and no worker dies unless they all do.
+	Embedded bool
+}
+
+// Fail ends a job that is not committing yet, and returns its status either way.
+func (s System) Fail(ctx context.Context, id job.ID, cause error) (job.Status, error) {
+	return s.stop(ctx, id, job.Failed, cause, func(record *queue.Record[job.Status]) bool {
+		return record.Value.State.Stoppable()
+	})
+}
+
+// Cancel ends a job that is not committing yet, and returns its status either way.
+func (s System) Cancel(ctx context.Context, id job.ID, reason error) (job.Status, error) {
+	return s.stop(ctx, id, job.Cancelled, reason, func(record *queue.Record[job.Status]) bool {
+		return record.Value.State.Stoppable()
+	})
+}
+
+// StopOwn fails or cancels a job that is not committing yet, unless another
+// submit has attached to it since. It returns the status either way.
+func (s System) StopOwn(ctx context.Context, id job.ID, owner string, state job.State, cause error) (job.Status, error) {
+	return s.stop(ctx, id, state, cause, func(record *queue.Record[job.Status]) bool {
+		return record.Value.State.Stoppable() && record.Value.Owner == owner
+	})
+}
+
+// FailCommitting ends a job even if it is committing. Only the task that
+// publishes may do so: no other has anything left to contribute by then.
+func (s System) FailCommitting(ctx context.Context, id job.ID, cause error) (job.Status, error) {
+	return s.stop(ctx, id, job.Failed, cause, func(*queue.Record[job.Status]) bool { return true })
+}
+
+func (s System) stop(
+	ctx context.Context, id job.ID, state job.State, cause error, allowed func(*queue.Record[job.Status]) bool,
+) (job.Status, error) {
+	text := cause.Error()
+	if len(text) > maxCauseLength {
+		text = strings.ToValidUTF8(text[:maxCauseLength], "") + "…"
+	}
+	return s.Queue.UpdateStatus(ctx, id, func(record *queue.Record[job.Status]) bool {
+		if !allowed(record) {
+			return false
+		}
+		record.Value.State, record.Value.Error = state, text
+		record.Value.OutTaken = errors.Is(cause, store.ErrTaken)
+		return true
+	})
+}

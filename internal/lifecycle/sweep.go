@@ -1,0 +1,92 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+// Retention is how long an ended job's status, and a result that nobody fetched, are kept.
+const Retention = 7 * 24 * time.Hour
+
+// Sweep deals with what dead processes left. It finds its work through the
+// jobs' records, never by listing a store, so it deletes only what Wordmill wrote.
+type Sweep struct {
+	System
+	// Settle is how long after its end a job is cleaned up a second time, to
+	// catch what a task wrote late and did not live to remove.
+	Settle    time.Duration
+	Retention time.Duration
+}
+
+// Run sweeps once. One job's trouble does not keep it from the others.
+func (s Sweep) Run(ctx context.Context) error {
+	now, err := s.Queue.Now(ctx)
+	if err != nil {
+		return err
+	}
+	var troubles []error
+	for mark, err := range s.Queue.Unswept(ctx) {
+		if err != nil {
+			return err
+		}
+		if err := s.visit(ctx, mark, now); err != nil {
+			troubles = append(troubles, fmt.Errorf("job %s: %w", mark.Value, err))
+		}
+	}
+	for record, err := range s.Queue.Statuses(ctx, 0) {
+		if err != nil {
+			return err
+		}
+		if now.Sub(record.Written) < s.Retention {
+			break
+		}
+		if record.Value.State.Ended() {
+			troubles = append(troubles, s.expire(ctx, record.Value))
+		}
+	}
+	return errors.Join(troubles...)
+}
+
+func (s Sweep) visit(ctx context.Context, mark queue.Record[job.ID], now time.Time) error {
+	record, err := s.Queue.Status(ctx, mark.Value)
+	status, quiet := record.Value, now.Sub(record.Written)
+	switch {
+	case errors.Is(err, queue.ErrNoJob) && now.Sub(mark.Written) >= s.Settle:
+		return s.Queue.MarkSwept(ctx, mark.Value)
+	case errors.Is(err, queue.ErrNoJob) || errors.Is(err, job.ErrNewerFormat):
+		return nil
+	case err != nil:
+		return err
+	case status.State.Ended():
+		if quiet < s.Settle {
+			return nil
+		}
+		if err := s.End(ctx, status); err != nil {
+			return err
+		}
+		return s.Queue.MarkSwept(ctx, mark.Value)
+	case status.Spec.Overdue():
+		status, err = s.Fail(ctx, mark.Value, ErrTimedOut)
+	case quiet >= s.Queue.Lease():
+		status, err = s.FailIfAbandoned(ctx, record)
+	}
+	if err != nil || !status.State.Ended() {
+		return err
+	}
+	return s.End(ctx, status)
+}
+
+// expire forgets a job even if the store refuses, or it would be retried for ever.
+func (s Sweep) expire(ctx context.Context, status job.Status) error {
+	id := status.Spec.ID
+	storeErr := errors.Join(s.End(ctx, status), s.deleteFolder(ctx, status.Spec.Results()))
+	if err := errors.Join(s.Queue.ReleaseKey(ctx, status.Spec.Key, id), s.Queue.MarkSwept(ctx, id)); err != nil {
+		return err
+	}
+	return errors.Join(storeErr, s.Queue.DeleteStatus(ctx, id))
+}

@@ -1,0 +1,82 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/wordmill/wordmill/internal/combine"
+	"github.com/wordmill/wordmill/internal/input"
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// bufferMemory is the part of a task's memory that reading and uploading take.
+const bufferMemory = 24 << 20
+
+// mapSplit counts one split into one run.
+func (a *attempt) mapSplit(ctx context.Context) (job.Commit, error) {
+	split, err := a.readSplit(ctx)
+	if err != nil {
+		return job.Commit{}, err
+	}
+	a.total.Store(split.Bytes())
+	a.report()
+
+	combiner := combine.New(ctx, combine.Options{
+		Memory:     a.TaskMemory - bufferMemory,
+		Partitions: a.spec.Reducers,
+		SpillDir:   a.SpillDir,
+		Compress:   a.spec.Scratch.IsS3(),
+	})
+	defer combiner.Close()
+	reader := input.Reader{Store: a.system.Store, Spec: a.spec, Progress: &a.done}
+	if err := reader.Read(ctx, split, a.spec.Counting.Tokenizer.NewScanner(combiner.Add)); err != nil {
+		return job.Commit{}, err
+	}
+
+	run := store.NewBlobWriter(ctx, a.system.Store, a.spec.Run(a.id))
+	defer run.Abort()
+	sections, err := combiner.WriteRun(run)
+	if err != nil {
+		return job.Commit{}, err
+	}
+	return job.Commit{
+		Counters: job.Counters{Words: combiner.Words(), ShuffleBytes: run.Size()},
+		Sections: encodeSections(sections),
+	}, run.Close()
+}
+
+func (a *attempt) readSplit(ctx context.Context) (job.Split, error) {
+	record, err := a.readInput(ctx, a.spec.Plan())
+	if err != nil {
+		return nil, err
+	}
+	split, err := job.DecodeSplit(record)
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", a.spec.Plan(), err)
+	}
+	return split, nil
+}
+
+// readInput reads the task's part of a blob.
+func (a *attempt) readInput(ctx context.Context, blob job.Location) ([]byte, error) {
+	if a.task.Input.Offset < 0 || a.task.Input.Length <= 0 {
+		return nil, errNoSuchTask
+	}
+	reader := store.OpenBlob(ctx, a.system.Store, blob, a.task.Input.Offset, a.task.Input.Length)
+	defer func() { _ = reader.Close() }()
+	return io.ReadAll(reader)
+}
+
+// describeInput names a map task's first file, for an error, if it can.
+func (a *attempt) describeInput(ctx context.Context) string {
+	if a.task.Phase != job.Map {
+		return ""
+	}
+	split, _ := a.readSplit(ctx)
+	if len(split) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (from offset %d of %s)", split[0].Start, split[0].Location)
+}

@@ -1,0 +1,128 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+var errNoSuchTask = fmt.Errorf("%w: the job has no such task", job.ErrMalformed)
+
+// perform takes the task through the steps that are not done yet.
+func (a *attempt) perform(ctx context.Context) error {
+	if !a.spec.Has(a.task) {
+		return errNoSuchTask
+	}
+	ledger, err := a.system.Queue.OpenLedger(ctx, a.task.Job)
+	if err != nil {
+		return err
+	}
+	if first, _ := a.spec.Sequences(a.task.Phase); ledger.Length < first-1 {
+		return errNoSuchTask // not yet: committing it would upset the count of its phase
+	}
+	winner, err := ledger.Find(ctx, a.task)
+	if err != nil {
+		return err
+	}
+	a.publishing = a.isLastOfJob(winner)
+
+	return a.underStrike(ctx, func() error {
+		if winner.Sequence == 0 {
+			if winner, err = a.writeAndCommit(ctx, ledger); err != nil {
+				return err
+			}
+			a.publishing = a.isLastOfJob(winner)
+		}
+		return a.followUp(ctx, ledger, winner)
+	})
+}
+
+func (a *attempt) isLastOfJob(entry queue.Entry) bool {
+	phases := a.spec.Phases()
+	_, last := a.spec.Sequences(phases[len(phases)-1])
+	return entry.Sequence == last
+}
+
+func (a *attempt) writeAndCommit(ctx context.Context, ledger *queue.Ledger) (queue.Entry, error) {
+	started := time.Now()
+	a.log.Debug("task started", "redelivered", a.delivery.Redelivered)
+	commit, err := a.write(ctx)
+	if err != nil {
+		// The failure is of no account if a twin has done the task meanwhile.
+		winner, findErr := ledger.Find(ctx, a.task)
+		if findErr != nil || winner.Sequence == 0 {
+			return queue.Entry{}, errors.Join(err, a.discardOwn(ctx))
+		}
+		return winner, a.discardOwn(ctx)
+	}
+	commit.Number, commit.Attempt, commit.Staged = a.task.Number, a.id, a.staged
+
+	// A commit is worth a short delay to a stop: it saves the whole task.
+	ctx, cancel := linger(ctx, a.lastWords())
+	defer cancel()
+	winner, err := ledger.Commit(ctx, a.task, commit)
+	if err != nil {
+		return queue.Entry{}, err
+	}
+	if winner.Attempt != a.id {
+		a.log.Info("task done by a twin")
+		return winner, a.discardOwn(ctx)
+	}
+	a.committed.Store(true)
+	a.report()
+	a.log.Info("task committed", "bytes", a.total.Load(), "took", time.Since(started).Round(time.Millisecond))
+	return winner, nil
+}
+
+func (a *attempt) write(ctx context.Context) (commit job.Commit, err error) {
+	if !a.spec.Deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, a.spec.Deadline, lifecycle.ErrTimedOut)
+		defer cancel()
+	}
+	switch a.task.Phase {
+	case job.Map:
+		commit, err = a.mapSplit(ctx)
+	case job.Reduce:
+		commit, err = a.reducePartition(ctx)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return commit, err
+}
+
+// followUp starts what the commit makes possible, if it completes its phase.
+func (a *attempt) followUp(ctx context.Context, ledger *queue.Ledger, winner queue.Entry) error {
+	if _, last := a.spec.Sequences(a.task.Phase); winner.Sequence != last {
+		return nil
+	}
+	if a.publishing {
+		return a.system.Publish(ctx, a.spec, ledger)
+	}
+	phases := a.spec.Phases()
+	next := phases[slices.Index(phases, a.task.Phase)+1]
+	inputs, err := a.writeIndex(ctx, ledger, next)
+	if err != nil {
+		return err
+	}
+	return a.system.Queue.PublishTasks(ctx, a.spec, next, inputs)
+}
+
+// discardOwn drops what this attempt staged. It is for when that is published already, or never will be.
+func (a *attempt) discardOwn(ctx context.Context) error {
+	ctx, cancel := linger(ctx, a.lastWords())
+	defer cancel()
+	var errs []error
+	for _, handle := range a.staged {
+		errs = append(errs, a.system.Store.Discard(ctx, handle))
+	}
+	a.staged = nil
+	return errors.Join(errs...)
+}

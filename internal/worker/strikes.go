@@ -1,0 +1,58 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+)
+
+// A task that kills its worker takes innocent tasks with it, and a worker may
+// die for no task's fault. So a suspect first runs alone, and only if it goes
+// on killing workers then does its job fail.
+const (
+	strikesToRunAlone = 2
+	strikesToFail     = 5
+)
+
+// underStrike runs work. If the task was delivered before, a strike stands
+// against it for as long as work runs, and so for good if the worker dies.
+func (a *attempt) underStrike(ctx context.Context, work func() error) error {
+	if !a.delivery.Redelivered {
+		return work()
+	}
+	earlier, err := a.system.Queue.Strikes(ctx, a.task)
+	if err != nil {
+		return err
+	}
+	switch strikes := earlier + 1; {
+	case strikes >= strikesToFail:
+		return fmt.Errorf("task %s%s killed its worker %d times, %d of them running alone: "+
+			"look in the workers' logs, and check that --memory fits their limit",
+			a.task.Name(), a.describeInput(ctx), strikes, strikes-strikesToRunAlone)
+	case strikes >= strikesToRunAlone:
+		a.log.Warn("task runs alone", "strikes", strikes)
+		if err := a.takeAllSlots(ctx); err != nil {
+			return err
+		}
+	}
+
+	defer func() {
+		ctx, cancel := linger(ctx, a.lastWords())
+		defer cancel()
+		_ = a.system.Queue.TakeBackStrike(ctx, a.task, a.id) // a stray strike is survivable
+	}()
+	if err := a.system.Queue.AddStrike(ctx, a.task, a.id); err != nil {
+		return err
+	}
+	return work()
+}
+
+// takeAllSlots waits empty-handed, or two suspects would wait for each other.
+func (a *attempt) takeAllSlots(ctx context.Context) error {
+	a.slots.Release(a.slotsHeld)
+	a.slotsHeld = 0
+	if err := a.slots.Acquire(ctx, int64(a.Concurrency)); err != nil {
+		return err
+	}
+	a.slotsHeld = int64(a.Concurrency)
+	return nil
+}

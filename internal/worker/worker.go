@@ -1,0 +1,146 @@
+// Package worker takes tasks from the queue and carries them out.
+//
+// Every task goes through the same four steps: write the result, commit it to
+// the ledger, publish what follows from the commit, acknowledge. A task that is
+// cut short anywhere is delivered again and picks up at the first step not yet
+// done, so a worker keeps nothing that matters and may die at any moment.
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+// MinTaskMemory is the least in which a task can handle the longest word.
+const MinTaskMemory = 64 << 20
+
+var (
+	errStopping    = errors.New("the worker is stopping")
+	errQueueClosed = errors.New("NATS has closed the connection for good: check the credentials")
+)
+
+// Config sets a worker up.
+type Config struct {
+	// Name tells this worker from the others in reports.
+	Name  string
+	Kinds []job.Kind
+	// Concurrency is the number of tasks at once, and of the cores that a merge uses.
+	Concurrency int
+	// TaskMemory is what each task may hold; less means more spilling. At least MinTaskMemory.
+	TaskMemory int64
+	SpillDir   string
+	// Grace is how long tasks may go on once the worker is told to stop.
+	Grace time.Duration
+	// StoreOutage, if set, says why the store does not answer, or "" while it does.
+	StoreOutage func() string
+	Log         *slog.Logger
+}
+
+// Worker runs tasks until it is told to stop.
+type Worker struct {
+	Config
+	system lifecycle.System
+	slots  *semaphore.Weighted
+	// held has the Sequence of each delivery in hand.
+	held sync.Map
+}
+
+// New makes a worker.
+func New(system lifecycle.System, config Config) *Worker {
+	return &Worker{Config: config, system: system, slots: semaphore.NewWeighted(int64(config.Concurrency))}
+}
+
+// Run takes tasks until ctx ends. It then gives those in hand the grace period
+// to finish, hands back the rest, and returns nil.
+func (w *Worker) Run(ctx context.Context) error {
+	pulling, stopPulling := context.WithCancelCause(ctx)
+	defer stopPulling(nil)
+	working, stopWorking := linger(pulling, w.Grace)
+	defer stopWorking()
+	go func() {
+		select {
+		case <-w.system.Queue.Closed():
+			stopPulling(errQueueClosed)
+			stopWorking()
+		case <-working.Done():
+		}
+	}()
+
+	puller, err := w.system.Queue.NewPuller(pulling, w.Kinds...)
+	if err != nil {
+		return unlessStopped(ctx, err)
+	}
+	defer puller.Wait()
+	var running sync.WaitGroup
+	defer running.Wait()
+	if !w.system.Embedded {
+		running.Go(func() { w.sweep(pulling) })
+	}
+
+	for w.slots.Acquire(pulling, 1) == nil {
+		if delivery := puller.Next(pulling); delivery != nil {
+			running.Go(func() { w.handle(working, delivery) })
+		} else {
+			w.slots.Release(1)
+		}
+	}
+	return unlessStopped(ctx, context.Cause(pulling))
+}
+
+// handle owns one slot, and frees it.
+func (w *Worker) handle(ctx context.Context, delivery *queue.Delivery) {
+	a := w.newAttempt(delivery)
+	defer func() { w.slots.Release(a.slotsHeld) }()
+	// After an outage, a task may come back to the worker that never stopped running it.
+	if _, running := w.held.LoadOrStore(delivery.Sequence, nil); running {
+		return
+	}
+	verdict := a.run(ctx)
+	w.held.Delete(delivery.Sequence)
+
+	ctx, cancel := linger(ctx, w.lastWords())
+	defer cancel()
+	switch verdict {
+	case finished:
+		delivery.Acknowledge(ctx)
+	case interrupted:
+		delivery.HandBack(0)
+	case postponed:
+		delivery.HandBack(w.system.Queue.Lease())
+	}
+}
+
+// lastWords is the time for a request that should not be cut short by a stop.
+func (w *Worker) lastWords() time.Duration { return w.system.Queue.Lease() / 5 }
+
+// linger gives a context that ends some time after its parent.
+func linger(parent context.Context, delay time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		select {
+		case <-time.After(delay):
+			cancel(errStopping)
+		case <-ctx.Done():
+		}
+	})
+	return ctx, func() {
+		stop()
+		cancel(errStopping)
+	}
+}
+
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
