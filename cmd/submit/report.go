@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/client"
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// planned is the state that --json gives for --dry-run.
+const planned job.State = "planned"
+
+// outcome is what submit knows of its job when it ends.
+type outcome struct {
+	job.Status
+	skipped      int64
+	firstSkipped []string
+	hasPipes     bool
+	took         time.Duration
+}
+
+// report prints the outcome. The error itself is printed as the command exits.
+func (f *flags) report(streams cli.Streams, request client.Request, o outcome, failure error) (err error) {
+	switch {
+	case f.Job.JSON:
+		return cli.PrintJSON(streams.Out, f.summarize(request, o, failure))
+	case failure != nil:
+	case f.Job.DryRun:
+		_, err = io.WriteString(streams.Out, describePlan(request, o))
+	case f.Job.Detach:
+		_, err = fmt.Fprintln(streams.Out, o.Spec.ID)
+	case !f.Job.Quiet:
+		_, _ = io.WriteString(streams.Err, describeSuccess(request, o))
+	}
+	return err
+}
+
+type summary struct {
+	cli.Summary
+	SkippedNames int64 `json:"skipped_names"`
+}
+
+func (f *flags) summarize(request client.Request, o outcome, failure error) summary {
+	s := summary{cli.Summarize(o.Status), o.skipped}
+	s.Out, s.Seconds = string(request.Out), o.took.Round(time.Millisecond).Seconds()
+	switch {
+	case failure != nil:
+		// A job can succeed and its result still not reach OUT.
+		if s.Error = failure.Error(); s.State == "" || s.State == job.Succeeded {
+			s.State = job.Failed
+		}
+	case f.Job.DryRun:
+		s.State = planned
+	}
+	return s
+}
+
+func describeStart(j *client.Job) string {
+	verb := "Submitted"
+	if j.Attached {
+		verb = "Attached to"
+	}
+	return fmt.Sprintf("%s job %s", verb, j.Spec.ID)
+}
+
+func describePlan(request client.Request, o outcome) string {
+	text := describeInput(o)
+	if o.hasPipes {
+		text += row("", "and whatever the pipes bring")
+	}
+	return text + describeWork(request, o)
+}
+
+func describeSuccess(request client.Request, o outcome) string {
+	counters := o.Counters
+	return fmt.Sprintf("Counted %s, %s distinct, in %s\n",
+		cli.Count(counters.Words, "word"), cli.Commas(counters.Distinct), cli.Seconds(o.took)) +
+		describeInput(o) + describeWork(request, o)
+}
+
+func describeInput(o outcome) string {
+	text := row("input", cli.Count(o.Spec.Files, "file")+", "+humanize.Bytes(uint64(o.Spec.InputBytes)))
+	if o.skipped > 0 {
+		names := strings.Join(o.firstSkipped, ", ")
+		if more := o.skipped - int64(len(o.firstSkipped)); more > 0 {
+			names += " and " + cli.Commas(more) + " more"
+		}
+		text += row("skipped", names+" (--hidden reads names that start with _ or .)")
+	}
+	return text
+}
+
+func describeWork(request client.Request, o outcome) string {
+	var tasks []string
+	for _, phase := range o.Spec.Phases() {
+		tasks = append(tasks, cli.Commas(o.Spec.Tasks(phase))+" "+string(phase))
+	}
+	return row("tasks", strings.Join(tasks, ", ")) + row("output", cmp.Or(string(request.Out), "standard output"))
+}
+
+func row(label, text string) string { return fmt.Sprintf("  %-8s %s\n", label, cli.Printable(text)) }

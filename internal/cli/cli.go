@@ -1,0 +1,139 @@
+// Package cli holds what the commands share: their settings, the way they
+// start, and the way they end.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
+)
+
+// The exit statuses. A signal gives exitSignal plus its number.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+	exitSignal = 128
+)
+
+// version is set by the linker in a release build.
+var version string
+
+// Version names this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// Streams are a command's standard streams. Results go to Out and all else to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Command is a program: flags for kong to fill in, and what to do then.
+type Command struct {
+	Name, Description string
+	// Flags points to a struct with a Run method, or with subcommands that have
+	// one. Run may take a context.Context and Streams.
+	Flags any
+}
+
+// Common is the flags that every command has.
+type Common struct {
+	Version kong.VersionFlag `help:"Print the version and exit."`
+}
+
+// Main runs the command as the process. The first SIGINT or SIGTERM ends its
+// context, and a second ends the process at once.
+func (c Command) Main() {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	// A closed pipe is then an error from Write, which leaves time to clean up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		received, _ := (<-signals).(syscall.Signal)
+		signal.Stop(signals)
+		cancel(Interrupted(received))
+	}()
+	os.Exit(c.Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+// Run runs the command and returns its exit status.
+func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
+	answered := false // by --help or --version
+	parser := kong.Must(c.Flags,
+		kong.Name(c.Name), kong.Description(c.Description), kong.Vars{"version": c.Name + " " + Version()},
+		kong.Writers(streams.Out, streams.Err), kong.Exit(func(int) { answered = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams), verbatimStrings,
+		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 100}),
+	)
+	parsed, err := parser.Parse(flagsFirst(parser.Model, args))
+	switch {
+	case answered:
+		return 0
+	case err != nil:
+		err = UsageError{err}
+	default:
+		err = parsed.Run()
+	}
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return exitSignal + int(syscall.SIGPIPE) // the reader has seen enough
+	}
+
+	status, line := exitFailed, err.Error()
+	if _, ok := errors.AsType[UsageError](err); ok {
+		status, line = exitUsage, fmt.Sprintf("%s (see %s --help)", line, c.Name)
+	} else if signalled, ok := errors.AsType[Interrupted](err); ok {
+		status = exitSignal + int(signalled)
+	}
+	_, _ = fmt.Fprintf(streams.Err, "%s: %s\n", c.Name, Printable(line))
+	return status
+}
+
+// UsageError is a mistake on the command line.
+type UsageError struct{ error }
+
+// Usagef makes a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Interrupted is the cause with which a signal ends a command's context.
+type Interrupted syscall.Signal
+
+func (i Interrupted) Error() string {
+	if syscall.Signal(i) == syscall.SIGINT {
+		return "interrupted by SIGINT"
+	}
+	return "interrupted by SIGTERM"
+}
+
+// Printable escapes whatever in a user's text would break a line or steer a terminal.
+func Printable(text string) string {
+	var printable strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if char := text[:size]; unicode.IsGraphic(r) && utf8.ValidString(char) {
+			printable.WriteString(char)
+		} else {
+			printable.WriteString(strings.Trim(strconv.Quote(char), `"`))
+		}
+		text = text[size:]
+	}
+	return printable.String()
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+const healthTimeout = 3 * time.Second
+
+// health answers an orchestrator's probes. A worker is healthy while it runs,
+// since a restart does not cure an outage, and ready while it takes tasks.
+type health struct {
+	server http.Server
+	queue  atomic.Pointer[queue.Queue]
+}
+
+// serveHealth listens at address, if there is one. The worker is not ready once ctx has ended.
+func serveHealth(ctx context.Context, address string) (*health, error) {
+	h := new(health)
+	if address == "" {
+		return h, nil
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		switch q := h.queue.Load(); {
+		case ctx.Err() != nil:
+			http.Error(w, "draining", http.StatusServiceUnavailable)
+		case q == nil || !q.Connected():
+			http.Error(w, "waiting for NATS", http.StatusServiceUnavailable)
+		default:
+			_, _ = fmt.Fprintln(w, "ok")
+		}
+	})
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	h.server.Handler, h.server.ReadHeaderTimeout = routes, healthTimeout
+	go func() { _ = h.server.Serve(listener) }()
+	return h, nil
+}
+
+func (h *health) close() { _ = h.server.Close() }
+
+// probe is a health check for an image that holds nothing but Wordmill.
+func probe(ctx context.Context, address string) error {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return Usagef("--probe needs --listen HOST:PORT")
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(host, port)+"/readyz", nil)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Client{Timeout: healthTimeout}).Do(request)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusOK {
+		err = errors.New("the worker is not ready")
+	}
+	return errors.Join(err, response.Body.Close())
+}

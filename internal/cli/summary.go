@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// Summary is a job as --json shows it. Scripts depend on these names.
+type Summary struct {
+	ID    job.ID    `json:"id"`
+	Name  string    `json:"name,omitempty"`
+	Key   string    `json:"key,omitempty"`
+	State job.State `json:"state"`
+	Error string    `json:"error,omitempty"`
+	Out   string    `json:"out"`
+
+	Files        int64   `json:"files"`
+	InputBytes   int64   `json:"input_bytes"`
+	Words        uint64  `json:"words"`
+	Distinct     uint64  `json:"distinct"`
+	MapTasks     int     `json:"map_tasks"`
+	Reducers     int     `json:"reducers"`
+	ShuffleBytes int64   `json:"shuffle_bytes"`
+	OutputBytes  int64   `json:"output_bytes"`
+	Seconds      float64 `json:"seconds"`
+}
+
+// Summarize describes a job. Its Seconds are so far, if it has not ended.
+func Summarize(status job.Status) Summary {
+	spec, counters, until := status.Spec, status.Counters, status.Ended
+	if until.IsZero() {
+		until = time.Now()
+	}
+	return Summary{
+		ID: spec.ID, Name: spec.Name, Key: spec.Key, State: status.State, Error: status.Error, Out: string(spec.Out),
+		Files: spec.Files, InputBytes: spec.InputBytes, MapTasks: spec.MapTasks, Reducers: spec.Reducers,
+		Words: counters.Words, Distinct: counters.Distinct,
+		ShuffleBytes: counters.ShuffleBytes, OutputBytes: counters.OutputBytes,
+		Seconds: until.Sub(status.Created).Round(time.Millisecond).Seconds(),
+	}
+}
+
+// JobError says why an ended job has no result, or is nil if it has one.
+func JobError(status job.Status) error {
+	switch status.State {
+	case job.Succeeded:
+		return nil
+	case job.Cancelled:
+		return fmt.Errorf("job %s was cancelled: %s", status.Spec.ID, status.Error)
+	default:
+		return errors.New(status.Error)
+	}
+}
+
+// PrintJSON writes a value as one line.
+func PrintJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+type count interface{ ~int | ~int64 | ~uint64 }
+
+// Commas groups the digits of a count.
+func Commas[N count](n N) string { return humanize.BigComma(new(big.Int).SetUint64(uint64(n))) }
+
+// Count gives a number of things, as in "1 file" and "1,200 files".
+func Count[N count](n N, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return Commas(n) + " " + thing + "s"
+}
+
+// Seconds rounds a duration to what a person cares to read.
+func Seconds(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/worker"
+)
+
+// WorkerCommand is mapworker or reduceworker, which differ only in the tasks that they take.
+func WorkerCommand(kind job.Kind, description string) Command {
+	return Command{Name: string(kind) + "worker", Description: description, Flags: &workerFlags{kind: kind}}
+}
+
+type workerFlags struct {
+	Common
+	Services  `group:"Services"`
+	Resources `group:"Resources"`
+
+	Grace     time.Duration `env:"WORDMILL_GRACE" default:"20s" help:"Time that tasks get to finish after SIGTERM, before they are handed back."`
+	Listen    string        `env:"WORDMILL_LISTEN" placeholder:"HOST:PORT" help:"Serve /healthz and /readyz here."`
+	Probe     bool          `help:"Ask the worker at --listen whether it is ready, and exit."`
+	LogFormat string        `env:"WORDMILL_LOG_FORMAT" enum:"text,json" default:"text" help:"Format of the log: text or json."`
+	LogLevel  slog.Level    `env:"WORDMILL_LOG_LEVEL" default:"info" help:"Least level to log: debug, info, warn or error."`
+
+	kind job.Kind
+}
+
+// Run works until a signal comes, which is the ordinary way for a worker to end.
+func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
+	if f.Probe {
+		return probe(ctx, f.Listen)
+	}
+	config, err := f.Allot()
+	if err != nil {
+		return err
+	}
+	log := f.newLog(streams).With("worker", config.Name)
+	storeOutage := loggedOutage(log, "the store")
+	files, err := f.OpenStore(f.SpillDir, storeOutage)
+	if err != nil {
+		return err
+	}
+	health, err := serveHealth(ctx, f.Listen)
+	if err != nil {
+		return err
+	}
+	defer health.close()
+
+	q, err := f.OpenQueue(ctx, string(f.kind)+"worker "+config.Name, 0, loggedOutage(log, "NATS"))
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	defer q.Close()
+	health.queue.Store(q)
+
+	config.Kinds, config.Grace, config.Log, config.StoreOutage = []job.Kind{f.kind}, f.Grace, log, storeOutage.Cause
+	log.Info("worker ready", "kind", f.kind, "version", Version(),
+		"concurrency", config.Concurrency, "task_memory", Size(config.TaskMemory).String())
+	defer log.Info("worker stopped")
+	return worker.New(lifecycle.System{Queue: q, Store: files}, config).Run(ctx)
+}
+
+func (f *workerFlags) newLog(streams Streams) *slog.Logger {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if f.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(streams.Err, options))
+	}
+	return slog.New(slog.NewTextHandler(streams.Err, options))
+}
+
+func loggedOutage(log *slog.Logger, service string) *Outage {
+	return &Outage{Tell: func(cause error) {
+		if cause == nil {
+			log.Info(service + " is back")
+		} else {
+			log.Warn("waiting for "+service, "error", cause)
+		}
+	}}
+}

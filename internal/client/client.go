@@ -1,0 +1,50 @@
+// Package client submits jobs, follows them, and brings their results home.
+//
+// The same steps serve an embedded system and a cluster:
+//
+//	plan, err := c.Prepare(ctx, request) // list the input; nothing is written yet
+//	j, err := plan.Submit(ctx)           // from here on the job needs no client
+//	status, err := j.Wait(ctx, show)
+//	err = j.Deliver(ctx, stdout)         // unless the workers wrote OUT themselves
+package client
+
+import (
+	"time"
+
+	"github.com/wordmill/wordmill/internal/input"
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// Client is a way into one system.
+type Client struct {
+	lifecycle.System
+	// Impatient is the same store, but gives up on an outage. Preparing a job uses
+	// it, because silence at that point is most likely a wrong address.
+	Impatient store.Store
+	Scratch   job.Location
+	SpillDir  string
+	// Cores is the number of tasks at once in an embedded system.
+	Cores int
+}
+
+// Request is a job as a user asks for it.
+type Request struct {
+	Name      string
+	Selection input.Selection
+	// Out is empty for standard output.
+	Out job.Location
+
+	Reading  job.Reading
+	Counting job.Counting
+	Writing  job.Writing
+	// Reducers and SplitSize are chosen by the planner when zero.
+	Reducers  int
+	SplitSize int64
+
+	// Key, if set, makes the same request come to the same job.
+	Key       string
+	Overwrite bool
+	Deadline  time.Time
+}

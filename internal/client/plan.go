@@ -1,0 +1,104 @@
+package client
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/input"
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// inputPerReducer is what "--reducers auto" gives each reducer. Even if no word
+// repeats, merging that much takes seconds.
+const inputPerReducer = 2 << 30
+
+// Plan is a request whose input has been found, ready to be submitted.
+type Plan struct {
+	// Listing is the input.
+	*input.Listing
+	// OnUpload, if set, hears how many bytes of local input have been copied to scratch.
+	OnUpload func(done int64)
+
+	client  Client
+	request Request
+	// folder is a local OUT that the workers write to directly, held for the length of the job.
+	folder *outFolder
+}
+
+// Prepare lists the input and checks OUT. It needs no queue, and leaves no trace.
+func (c Client) Prepare(ctx context.Context, request Request) (*Plan, error) {
+	// With a key, what OUT holds may be the very result that is asked for.
+	if request.Out != "" && request.Key == "" {
+		if _, err := c.inspectOut(ctx, c.Impatient, request); err != nil {
+			return nil, err
+		}
+	}
+	listing, err := input.List(ctx, c.Impatient, request.Selection,
+		input.Surroundings{Out: request.Out, Scratch: c.Scratch, SpillDir: c.SpillDir})
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{Listing: listing, OnUpload: func(int64) {}, client: c, request: request}, nil
+}
+
+// Close frees the plan. If the job left a local OUT empty that it had made, that goes too.
+func (p *Plan) Close() {
+	p.Listing.Close()
+	if p.folder != nil {
+		p.folder.release()
+	}
+}
+
+// Outline describes the job that Submit would make, taking pipes for empty.
+func (p *Plan) Outline() (job.Spec, error) {
+	spec := p.sized(p.newSpec(""))
+	for _, err := range p.Splits(p.layout()) {
+		if err != nil {
+			return spec, err
+		}
+		spec.MapTasks++
+	}
+	return spec, nil
+}
+
+func (p *Plan) newSpec(id job.ID) job.Spec {
+	const shownInputs = 5
+	r := p.request
+	spec := job.Spec{
+		ID: id, Name: r.Name, Key: r.Key, Inputs: r.Selection.Inputs[:min(len(r.Selection.Inputs), shownInputs)],
+		Reading: r.Reading, Counting: r.Counting, Writing: r.Writing,
+		Scratch: p.client.Scratch, Out: r.Out, Deadline: r.Deadline,
+	}
+	if !p.workersWriteOut() {
+		spec.Out = spec.Results()
+	}
+	return spec
+}
+
+// workersWriteOut is false if they cannot reach OUT, or if an old result there
+// is to stay until the new one is whole.
+func (p *Plan) workersWriteOut() bool {
+	r := p.request
+	return r.Out.IsS3() || r.Out != "" && p.client.Embedded && !r.Overwrite
+}
+
+// sized fills in what follows from the size of the input.
+func (p *Plan) sized(spec job.Spec) job.Spec {
+	spec.Files, spec.InputBytes, spec.Reducers = p.Files, p.Bytes, p.request.Reducers
+	if spec.Reducers == 0 {
+		spec.Reducers = int(min(1+p.Weight()/inputPerReducer, job.MaxReducers))
+	}
+	return spec
+}
+
+func (p *Plan) layout() input.Layout {
+	return input.Layout{SplitSize: p.request.SplitSize, Cores: p.client.Cores}
+}
+
+// suffixes is the part of a local name that can change how the file is read.
+func suffixes(at job.Location) string {
+	name := strings.ToLower(string(at))
+	last := path.Ext(name)
+	return path.Ext(strings.TrimSuffix(name, last)) + last
+}

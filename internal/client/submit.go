@@ -1,0 +1,180 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// Submit starts the job, or finds the one that its key stands for. Once it has
+// returned, the job comes to an end whatever becomes of this process.
+func (p *Plan) Submit(ctx context.Context) (*Job, error) {
+	if err := p.client.Impatient.MakeBucket(ctx, p.client.Scratch); err != nil {
+		return nil, err
+	}
+	if p.request.Key != "" {
+		return p.submitOnce(ctx)
+	}
+	return p.start(ctx, p.newSpec(job.NewID()), func(context.Context) error { return nil })
+}
+
+// start makes a new job. Its status comes before all else that it writes, so
+// that the sweep can find whatever a dying submit leaves. reserve runs next.
+func (p *Plan) start(ctx context.Context, spec job.Spec, reserve func(context.Context) error) (*Job, error) {
+	c := p.client
+	j := &Job{Spec: spec, client: c, request: p.request, owner: rand.Text()}
+	err := c.Queue.CreateStatus(ctx, job.Status{Spec: spec, State: job.Submitting, Created: time.Now().UTC(), Owner: j.owner})
+	if err == nil {
+		var alive sync.WaitGroup
+		aliveCtx, stop := context.WithCancel(ctx)
+		alive.Go(func() { c.KeepSubmitting(aliveCtx, spec.ID) })
+		if err = reserve(ctx); err == nil {
+			j.Spec, err = p.queueTasks(ctx, spec)
+		}
+		stop()
+		alive.Wait()
+	}
+	if err == nil {
+		return j, nil
+	}
+
+	// A job that is half queued is no use to a later attempt either, so it ends whoever owns it.
+	tidyCtx, cancel := c.tidyContext(ctx)
+	defer cancel()
+	end := c.Fail
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if stateAfter(ctx) == job.Cancelled || errors.Is(err, errKeyTaken) {
+		end = c.Cancel
+	}
+	if status, endErr := end(tidyCtx, spec.ID, err); endErr == nil && status.State.Ended() {
+		_ = c.End(tidyCtx, status) // the sweep tries again
+	}
+	return nil, err
+}
+
+func (p *Plan) queueTasks(ctx context.Context, spec job.Spec) (job.Spec, error) {
+	c := p.client
+	if err := p.claimOut(ctx, spec); err != nil {
+		return spec, err
+	}
+	if err := p.Upload(ctx, c.Store, spec.Uploads(), p.OnUpload); err != nil {
+		return spec, err
+	}
+	splits, err := p.writeSplits(ctx, spec.Plan())
+	if err != nil {
+		return spec, err
+	}
+	spec = p.sized(spec)
+	spec.MapTasks = len(splits)
+	if err := c.advance(ctx, spec, job.Submitting); err != nil {
+		return spec, err
+	}
+	if p.request.Overwrite && spec.Out.IsS3() && p.workersWriteOut() {
+		if err := c.clearClaimed(ctx, p.request, spec.ID); err != nil {
+			return spec, err
+		}
+	}
+	if err := c.Queue.CreateLedger(ctx, spec.ID); err != nil {
+		return spec, err
+	}
+	if err := c.Queue.PublishTasks(ctx, spec, job.Map, splits); err != nil {
+		return spec, err
+	}
+	// By now quick workers may have taken the job further, even to its end. Wait will say so.
+	return spec, unlessEnded(c.advance(ctx, spec, job.Running))
+}
+
+// advance stores the spec and the state of a job that is still submitting.
+func (c Client) advance(ctx context.Context, spec job.Spec, state job.State) error {
+	status, err := c.Queue.UpdateStatus(ctx, spec.ID, func(record *queue.Record[job.Status]) bool {
+		if record.Value.State != job.Submitting {
+			return false
+		}
+		record.Value.Spec, record.Value.State = spec, state
+		return true
+	})
+	if err == nil && status.State.Ended() {
+		return fmt.Errorf("%w: %s", queue.ErrJobEnded, status.Error)
+	}
+	return err
+}
+
+func unlessEnded(err error) error {
+	if errors.Is(err, queue.ErrJobEnded) {
+		return nil
+	}
+	return err
+}
+
+// writeSplits stores the splits one after another, and returns where each is.
+func (p *Plan) writeSplits(ctx context.Context, at job.Location) ([]job.Extent, error) {
+	blob := store.NewBlobWriter(ctx, p.client.Store, at)
+	defer blob.Abort()
+	var extents []job.Extent
+	for split, err := range p.Splits(p.layout()) {
+		if err != nil {
+			return nil, err
+		}
+		record := split.Encode()
+		extents = append(extents, job.Extent{Offset: blob.Size(), Length: int64(len(record))})
+		if _, err := blob.Write(record); err != nil {
+			return nil, err
+		}
+	}
+	return extents, blob.Close()
+}
+
+// claimOut makes OUT this job's, and only then checks for certain that it is free.
+func (p *Plan) claimOut(ctx context.Context, spec job.Spec) (err error) {
+	c, r := p.client, p.request
+	switch {
+	case r.Out == "":
+		return nil
+	case r.Out.IsS3():
+		err = c.claim(ctx, spec)
+	case p.workersWriteOut():
+		p.folder, err = holdOutFolder(ctx, c.Store, r.Out, false)
+	default:
+		err = probeOutFolder(ctx, c.Store, r.Out)
+	}
+	if err == nil {
+		_, err = c.inspectOut(ctx, c.Store, r)
+	}
+	return err
+}
+
+// claim takes the claim on OUT, from a dead job if need be.
+func (c Client) claim(ctx context.Context, spec job.Spec) error {
+	for {
+		holder, err := c.Queue.Claim(ctx, spec.Out, spec.ID)
+		if err != nil || holder == spec.ID {
+			return err
+		}
+		record, err := c.Queue.Status(ctx, holder)
+		status := record.Value
+		if err == nil {
+			status, err = c.FailIfAbandoned(ctx, record)
+		}
+		switch {
+		case errors.Is(err, queue.ErrNoJob):
+		case err != nil:
+			return err
+		case status.State.Ended():
+			_ = c.End(ctx, status) // the sweep tries again
+		default:
+			return fmt.Errorf("OUT %s is being written by job %s: wait for it, cancel it, or choose another OUT", spec.Out, holder)
+		}
+		if err := c.Queue.ReleaseClaim(ctx, spec.Out, holder); err != nil {
+			return err
+		}
+	}
+}
