@@ -6,5 +6,8 @@ import (
 )
 
 func signalWhenOrphaned(command *exec.Cmd, signal syscall.Signal) {
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: signal}
+	if command.SysProcAttr == nil {
+		command.SysProcAttr = new(syscall.SysProcAttr)
+	}
+	command.SysProcAttr.Pdeathsig = signal
 }

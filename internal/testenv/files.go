@@ -1,0 +1,108 @@
+package testenv
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Files is a folder's contents, by slash-separated name.
+type Files map[string]string
+
+// ReadFiles reads all that is below a folder.
+func ReadFiles(t testing.TB, dir string) Files {
+	t.Helper()
+	files, folder := Files{}, os.DirFS(dir)
+	must(t, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(folder, name)
+		files[name] = string(data)
+		return err
+	}))
+	return files
+}
+
+// Write puts the files in a new folder, and returns it.
+func (f Files) Write(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	f.WriteIn(t, dir)
+	return dir
+}
+
+// WriteIn puts the files below a folder.
+func (f Files) WriteIn(t testing.TB, dir string) {
+	t.Helper()
+	for name, content := range f {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+		must(t, os.WriteFile(path, []byte(content), 0o666))
+	}
+}
+
+// MustEqual fails the test unless the files are exactly those wanted.
+func (f Files) MustEqual(t testing.TB, want Files) {
+	t.Helper()
+	names, wantNames := slices.Sorted(maps.Keys(f)), slices.Sorted(maps.Keys(want))
+	if !slices.Equal(names, wantNames) {
+		t.Fatalf("got files %q, want %q", names, wantNames)
+	}
+	for _, name := range names {
+		if f[name] != want[name] {
+			t.Fatalf("%s is %d bytes:\n%.300q\nwant %d bytes:\n%.300q", name, len(f[name]), f[name], len(want[name]), want[name])
+		}
+	}
+}
+
+// Prose makes about size bytes of lines, from a vocabulary in which a few words are common.
+func Prose(seed uint64, size int) string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	ranks := rand.NewZipf(random, 1.1, 1, 1<<20)
+	var text strings.Builder
+	for text.Len() < size {
+		fmt.Fprintf(&text, "w%x%c", ranks.Uint64()*2654435761>>8, "       \n"[random.IntN(8)])
+	}
+	return text.String()
+}
+
+// Tally counts words in the plainest way, as the referee for the engine.
+type Tally map[string]uint64
+
+// CountWords tallies texts by the whitespace tokenizer.
+func CountWords(texts ...string) Tally {
+	tally := Tally{}
+	for _, text := range texts {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n\r\f", r) }) {
+			tally[word]++
+		}
+	}
+	return tally
+}
+
+// Output is what Hadoop would write for the tally.
+func (tally Tally) Output(reducers int) Files {
+	parts := make([]strings.Builder, reducers)
+	for _, word := range slices.Sorted(maps.Keys(tally)) {
+		hash := int32(1)
+		for _, b := range []byte(word) {
+			hash = 31*hash + int32(int8(b))
+		}
+		fmt.Fprintf(&parts[int(hash&0x7fffffff)%reducers], "%s\t%d\n", word, tally[word])
+	}
+	files := Files{"_SUCCESS": ""}
+	for i := range parts {
+		files[fmt.Sprintf("part-r-%05d", i)] = parts[i].String()
+	}
+	return files
+}
+
+// String is the tally as submit prints it.
+func (tally Tally) String() string { return tally.Output(1)["part-r-00000"] }
