@@ -62,7 +62,7 @@ func (g *group) fillGeneric(text []byte, spans []words.Span, slots []shortSlot) 
 	if len(slots) == 0 {
 		return
 	}
-	var sum byte
+	var sum byte // loads that nothing waits for stand in for prefetches
 	for i := range g.short[:g.shorts] {
 		slot := &slots[home(g.short[i].hash, len(slots))]
 		sum += byte(slot.count) + slot.key[maxShort]
@@ -76,14 +76,4 @@ func (g *group) recordBytes(spans []words.Span) (size int) {
 		size += recordHeader + int(spans[i].End-spans[i].Start)
 	}
 	return size
-}
-
-// prefetchGeneric brings the byte at each offset, and the one reach further on,
-// into the cache. Go has no prefetch, but loads that nothing waits for overlap.
-func prefetchGeneric(memory []byte, offsets []uint32, reach int) {
-	var sum byte
-	for _, offset := range offsets {
-		sum += memory[offset] + memory[min(int(offset)+reach, len(memory)-1)]
-	}
-	runtime.KeepAlive(sum)
 }

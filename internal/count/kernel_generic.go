@@ -2,7 +2,11 @@
 
 package count
 
-import "github.com/wordmill/wordmill/internal/words"
+import (
+	"runtime"
+
+	"github.com/wordmill/wordmill/internal/words"
+)
 
 func (g *group) fill(text []byte, spans []words.Span, slots []shortSlot) {
 	g.fillGeneric(text, spans, slots)
@@ -10,6 +14,14 @@ func (g *group) fill(text []byte, spans []words.Span, slots []shortSlot) {
 
 func (t *shortTable) add(group []shortWord, counts []uint64) { t.addGeneric(group, counts) }
 
-func prefetch(memory []byte, offsets []uint32, reach int) { prefetchGeneric(memory, offsets, reach) }
+// prefetch brings the byte at each offset, and the one reach further on,
+// into the cache. Go has no prefetch, but loads that nothing waits for overlap.
+func prefetch(memory []byte, offsets []uint32, reach int) {
+	var sum byte
+	for _, offset := range offsets {
+		sum += memory[offset] + memory[min(int(offset)+reach, len(memory)-1)]
+	}
+	runtime.KeepAlive(sum)
+}
 
 func sortKeys(entries, _ []entry) (ties uint64) { return sortKeysGeneric(entries) }
