@@ -91,7 +91,8 @@ func TestListAndDeleteKeepToTheirFolder(t *testing.T) {
 				t.Errorf("List gave %+v, but Stat gave %+v and %v", listed, object, err)
 			}
 		}
-		for range s.List(t.Context(), root) {
+		for _, err := range s.List(t.Context(), root) {
+			check(t, err)
 			break // An iterator that went on would panic.
 		}
 		check(t, s.DeleteFolder(t.Context(), root.Join("logs")))

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -155,17 +154,3 @@ func writeError(at job.Location, err error) error {
 	}
 	return locate(at, err)
 }
-
-// locate puts an object's name before its error, if there is one.
-func locate(at job.Location, err error) error {
-	switch err { //nolint:errorlint // Only a bare sentinel reads as the rest of a sentence.
-	case nil:
-		return nil
-	case ErrNotFound, ErrChanged, ErrTaken, ErrHandleGone, errShort:
-		return fmt.Errorf("%s %w", at, err)
-	}
-	return fmt.Errorf("%s: %w", at, err)
-}
-
-// errShort means that an object ends before the range that was asked for does.
-var errShort = fmt.Errorf("is shorter than expected, so it %w", ErrChanged)

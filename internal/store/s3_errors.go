@@ -106,8 +106,7 @@ func (s *S3) describe(err error) string {
 	} else if request, ok := err.(*url.Error); ok { //nolint:errorlint // A wrapper's words must stay.
 		text = request.Err.Error()
 	}
-	secrets := []string{s.config.SecretKey, s.config.SessionToken}
-	for _, secret := range secrets {
+	for _, secret := range []string{s.config.SecretKey, s.config.SessionToken} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "[secret]")
 		}

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -33,8 +34,8 @@ func Main(m *testing.M) {
 	m.Run()
 	shared.Lock()
 	defer shared.Unlock()
-	for i := len(shared.cleanups) - 1; i >= 0; i-- {
-		shared.cleanups[i]()
+	for _, cleanup := range slices.Backward(shared.cleanups) {
+		cleanup()
 	}
 }
 
