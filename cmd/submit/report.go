@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
@@ -83,18 +81,6 @@ func describeSuccess(request client.Request, o outcome) string {
 	return fmt.Sprintf("Counted %s, %s distinct, in %s\n",
 		cli.Count(counters.Words, "word"), cli.Commas(counters.Distinct), cli.Seconds(o.took)) +
 		describeInput(o) + describeWork(request, o)
-}
-
-func describeInput(o outcome) string {
-	text := row("input", cli.Count(o.Spec.Files, "file")+", "+humanize.Bytes(uint64(o.Spec.InputBytes)))
-	if o.skipped > 0 {
-		names := strings.Join(o.firstSkipped, ", ")
-		if more := o.skipped - int64(len(o.firstSkipped)); more > 0 {
-			names += " and " + cli.Commas(more) + " more"
-		}
-		text += row("skipped", names+" (--hidden reads names that start with _ or .)")
-	}
-	return text
 }
 
 func describeWork(request client.Request, o outcome) string {

@@ -22,12 +22,13 @@ type health struct {
 }
 
 // serveHealth listens at address, if there is one. The worker is not ready once ctx has ended.
-func serveHealth(ctx context.Context, address string) (*health, error) {
+func serveHealth(ctx context.Context, address string, metrics http.Handler) (*health, error) {
 	h := new(health)
 	if address == "" {
 		return h, nil
 	}
 	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", metrics)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		switch q := h.queue.Load(); {

@@ -31,6 +31,7 @@ type Summary struct {
 	ShuffleBytes int64   `json:"shuffle_bytes"`
 	OutputBytes  int64   `json:"output_bytes"`
 	Seconds      float64 `json:"seconds"`
+	job.ReadCounters
 }
 
 // Summarize describes a job. Its Seconds are so far, if it has not ended.
@@ -42,7 +43,7 @@ func Summarize(status job.Status) Summary {
 	return Summary{
 		ID: spec.ID, Name: spec.Name, Key: spec.Key, State: status.State, Error: status.Error, Out: string(spec.Out),
 		Files: spec.Files, InputBytes: spec.InputBytes, MapTasks: spec.MapTasks, Reducers: spec.Reducers,
-		Words: counters.Words, Distinct: counters.Distinct,
+		Words: counters.Words, Distinct: counters.Distinct, ReadCounters: counters.ReadCounters,
 		ShuffleBytes: counters.ShuffleBytes, OutputBytes: counters.OutputBytes,
 		Seconds: until.Sub(status.Created).Round(time.Millisecond).Seconds(),
 	}

@@ -21,7 +21,8 @@ type workerFlags struct {
 	Resources `group:"Resources"`
 
 	Grace     time.Duration `env:"WORDMILL_GRACE" default:"20s" help:"Time that tasks get to finish after SIGTERM, before they are handed back."`
-	Listen    string        `env:"WORDMILL_LISTEN" placeholder:"HOST:PORT" help:"Serve /healthz and /readyz here."`
+	LongGrace time.Duration `env:"WORDMILL_LONG_GRACE" placeholder:"DURATION" help:"The same for a task that was started before, so that scale-ins cannot restart it for ever (default: --grace)."`
+	Listen    string        `env:"WORDMILL_LISTEN" placeholder:"HOST:PORT" help:"Serve /healthz, /readyz and /metrics here."`
 	Probe     bool          `help:"Ask the worker at --listen whether it is ready, and exit."`
 	LogFormat string        `env:"WORDMILL_LOG_FORMAT" enum:"text,json" default:"text" help:"Format of the log: text or json."`
 	LogLevel  slog.Level    `env:"WORDMILL_LOG_LEVEL" default:"info" help:"Least level to log: debug, info, warn or error."`
@@ -39,18 +40,19 @@ func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	log := f.newLog(streams).With("worker", config.Name)
-	storeOutage := loggedOutage(log, "the store")
+	natsOutage, storeOutage := loggedOutage(log, "NATS"), loggedOutage(log, "the store")
 	files, err := f.OpenStore(f.SpillDir, storeOutage)
 	if err != nil {
 		return err
 	}
-	health, err := serveHealth(ctx, f.Listen)
+	metrics := newMetrics(config.Concurrency, natsOutage, storeOutage)
+	health, err := serveHealth(ctx, f.Listen, metrics)
 	if err != nil {
 		return err
 	}
 	defer health.close()
 
-	q, err := f.OpenQueue(ctx, string(f.kind)+"worker "+config.Name, 0, loggedOutage(log, "NATS"))
+	q, err := f.OpenQueue(ctx, string(f.kind)+"worker "+config.Name, 0, natsOutage)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -60,7 +62,9 @@ func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 	defer q.Close()
 	health.queue.Store(q)
 
-	config.Kinds, config.Grace, config.Log, config.StoreOutage = []job.Kind{f.kind}, f.Grace, log, storeOutage.Cause
+	config.Kinds, config.Version = []job.Kind{f.kind}, Version()
+	config.Grace, config.LongGrace = f.Grace, f.LongGrace
+	config.Log, config.Observe, config.StoreOutage = log, metrics.observe, storeOutage.Cause
 	log.Info("worker ready", "kind", f.kind, "version", Version(),
 		"concurrency", config.Concurrency, "task_memory", Size(config.TaskMemory).String())
 	defer log.Info("worker stopped")

@@ -39,6 +39,8 @@ type Request struct {
 	Reading  job.Reading
 	Counting job.Counting
 	Writing  job.Writing
+	// Attachments are the files that Counting names, by digest.
+	Attachments map[string][]byte
 	// Reducers and SplitSize are chosen by the planner when zero.
 	Reducers  int
 	SplitSize int64

@@ -34,7 +34,7 @@ func (c Client) Prepare(ctx context.Context, request Request) (*Plan, error) {
 			return nil, err
 		}
 	}
-	listing, err := input.List(ctx, c.Impatient, request.Selection,
+	listing, err := input.List(ctx, c.Impatient, request.Selection, request.Reading,
 		input.Surroundings{Out: request.Out, Scratch: c.Scratch, SpillDir: c.SpillDir})
 	if err != nil {
 		return nil, err

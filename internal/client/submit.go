@@ -69,6 +69,11 @@ func (p *Plan) queueTasks(ctx context.Context, spec job.Spec) (job.Spec, error) 
 	if err := p.Upload(ctx, c.Store, spec.Uploads(), p.OnUpload); err != nil {
 		return spec, err
 	}
+	for digest, data := range p.request.Attachments {
+		if err := c.Store.Put(ctx, spec.Attachment(digest), data); err != nil {
+			return spec, err
+		}
+	}
 	splits, err := p.writeSplits(ctx, spec.Plan())
 	if err != nil {
 		return spec, err

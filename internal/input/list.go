@@ -46,7 +46,7 @@ type lister struct {
 }
 
 // List finds the selected files and pins their versions. Each input must match something.
-func List(ctx context.Context, files store.Store, selection Selection, around Surroundings) (*Listing, error) {
+func List(ctx context.Context, files store.Store, selection Selection, _ job.Reading, around Surroundings) (*Listing, error) {
 	spool, err := newSpool(around.SpillDir)
 	if err != nil {
 		return nil, err

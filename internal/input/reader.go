@@ -15,16 +15,30 @@ import (
 type Reader struct {
 	Store store.Store
 	Spec  job.Spec
+	// Memory is the task's, of which the reader takes what MemoryFor says.
+	Memory   int64
+	SpillDir string
 	// Progress counts the bytes read from the store.
 	Progress *atomic.Int64
 }
 
-// Read feeds the text of each of the split's pieces to scanner.
-func (r Reader) Read(ctx context.Context, split job.Split, scanner words.Scanner) error {
-	feeder := newFeeder(scanner, r.Spec.Reading.OnInvalid, split.Bytes())
+// Consumer takes what a Reader reads.
+type Consumer struct {
+	// Text takes input that is text.
+	Text words.Scanner
+	// Counted takes input that is words with their counts already.
+	Counted words.Sink
+}
+
+// MemoryFor says how much reading a split may hold. The rest of the task's memory is the table's.
+func (r Reader) MemoryFor(job.Split) int64 { return 24 << 20 }
+
+// Read feeds each of the split's pieces to the consumer.
+func (r Reader) Read(ctx context.Context, split job.Split, consumer Consumer) (job.ReadCounters, error) {
+	feeder := newFeeder(consumer.Text, r.Spec.Reading.OnInvalid, split.Bytes())
 	for src, err := range (fetcher{r.Store, r.Spec.Uploads()}).sources(ctx, split) {
 		if err != nil {
-			return err
+			return job.ReadCounters{}, err
 		}
 		piece := newCutReader(src, r.Spec.Counting.Separators())
 		err := feeder.feed(text{
@@ -33,10 +47,10 @@ func (r Reader) Read(ctx context.Context, split job.Split, scanner words.Scanner
 			start:  func() int64 { return piece.offset },
 		})
 		if err = errors.Join(err, piece.Close()); err != nil {
-			return err
+			return job.ReadCounters{}, err
 		}
 	}
-	return nil
+	return job.ReadCounters{}, nil
 }
 
 // meteredReader counts bytes, and is where a long read notices that it should stop.

@@ -13,3 +13,9 @@ const (
 type Reading struct {
 	OnInvalid OnInvalid `json:"on_invalid"`
 }
+
+// ReadCounters are what reading the input measures.
+type ReadCounters struct{}
+
+// Add counts other in.
+func (c *ReadCounters) Add(ReadCounters) {}

@@ -51,6 +51,9 @@ func (s Spec) Results() Location { return s.Scratch.Join("results", string(s.ID)
 // Uploads is the blob of the inputs that workers could not open where they were.
 func (s Spec) Uploads() Location { return s.Work().Join("uploads") }
 
+// Attachment is where a small file that travels with the job is, by its digest.
+func (s Spec) Attachment(digest string) Location { return s.Work().Join("attachments", digest) }
+
 // Plan is the blob of the job's splits.
 func (s Spec) Plan() Location { return s.Work().Join("plan") }
 

@@ -1,6 +1,12 @@
 package job
 
-import "time"
+import (
+	"strings"
+	"time"
+)
+
+// Retention is how long an ended job's status, and a result that nobody fetched, are kept.
+const Retention = 7 * 24 * time.Hour
 
 // State is a step in a job's life. It only moves forward:
 //
@@ -41,13 +47,25 @@ type Status struct {
 	Owner string `json:"owner,omitempty"`
 
 	// The rest is set when the job starts committing.
-	Counters Counters `json:"counters,omitzero"`
+	Counters Counters    `json:"counters,omitzero"`
+	Top      []WordCount `json:"top,omitempty"`
 	// Marker tells this job's _SUCCESS from that of a later job with the same OUT.
 	Marker Handle `json:"marker,omitzero"`
 }
 
+// Cause is an error's text, cut so that a record stays small whatever the error quotes.
+func Cause(err error) string {
+	const maxLength = 4096
+	text := err.Error()
+	if len(text) > maxLength {
+		return strings.ToValidUTF8(text[:maxLength], "") + "…"
+	}
+	return text
+}
+
 // Counters are what tasks measure. A job's are the sums of its tasks'.
 type Counters struct {
+	ReadCounters
 	Words        uint64 `json:"words,omitempty"`
 	Distinct     uint64 `json:"distinct,omitempty"`
 	ShuffleBytes int64  `json:"shuffle_bytes,omitempty"`
@@ -56,6 +74,7 @@ type Counters struct {
 
 // Add counts other in.
 func (c *Counters) Add(other Counters) {
+	c.ReadCounters.Add(other.ReadCounters)
 	c.Words += other.Words
 	c.Distinct += other.Distinct
 	c.ShuffleBytes += other.ShuffleBytes

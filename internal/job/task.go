@@ -99,6 +99,8 @@ type Commit struct {
 	Counters Counters `json:"counters"`
 	// Sections locates each partition in the attempt's run, if it wrote one.
 	Sections []byte `json:"sections,omitempty"`
+	// Top holds the commonest words of a partition.
+	Top []WordCount `json:"top,omitempty"`
 	// Staged holds the output files that the attempt wrote.
 	Staged []Handle `json:"staged,omitempty"`
 }

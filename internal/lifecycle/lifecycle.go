@@ -9,7 +9,6 @@ package lifecycle
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -18,9 +17,6 @@ import (
 
 // ErrTimedOut is the cause of failure for a job that passed its deadline.
 var ErrTimedOut = errors.New("the job ran past its --timeout")
-
-// maxCauseLength keeps a status small whatever an error quotes.
-const maxCauseLength = 4096
 
 // requestsAtOnce hides the store's latency when a job has many parts.
 const requestsAtOnce = 16
@@ -65,15 +61,11 @@ func (s System) FailCommitting(ctx context.Context, id job.ID, cause error) (job
 func (s System) stop(
 	ctx context.Context, id job.ID, state job.State, cause error, allowed func(*queue.Record[job.Status]) bool,
 ) (job.Status, error) {
-	text := cause.Error()
-	if len(text) > maxCauseLength {
-		text = strings.ToValidUTF8(text[:maxCauseLength], "") + "…"
-	}
 	return s.Queue.UpdateStatus(ctx, id, func(record *queue.Record[job.Status]) bool {
 		if !allowed(record) {
 			return false
 		}
-		record.Value.State, record.Value.Error = state, text
+		record.Value.State, record.Value.Error = state, job.Cause(cause)
 		record.Value.OutTaken = errors.Is(cause, store.ErrTaken)
 		return true
 	})

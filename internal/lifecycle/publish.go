@@ -18,6 +18,7 @@ import (
 func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger) error {
 	var counters job.Counters
 	var handles []job.Handle
+	var top []job.WordCount
 	phases := spec.Phases()
 	_, last := spec.Sequences(phases[len(phases)-1])
 	for entry, err := range ledger.Read(ctx, 1, last) {
@@ -26,6 +27,7 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		}
 		counters.Add(entry.Counters)
 		handles = append(handles, entry.Staged...)
+		top = job.KeepTop(append(top, entry.Top...))
 	}
 	_, marker, err := takeMarker(spec.Out, handles)
 	if err != nil {
@@ -36,7 +38,8 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		if record.Value.State == job.Committing || spec.Overdue() {
 			return false
 		}
-		record.Value.State, record.Value.Counters, record.Value.Marker = job.Committing, counters, marker
+		record.Value.State = job.Committing
+		record.Value.Counters, record.Value.Top, record.Value.Marker = counters, top, marker
 		return true
 	})
 	switch {

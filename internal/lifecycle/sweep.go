@@ -10,9 +10,6 @@ import (
 	"github.com/wordmill/wordmill/internal/queue"
 )
 
-// Retention is how long an ended job's status, and a result that nobody fetched, are kept.
-const Retention = 7 * 24 * time.Hour
-
 // Sweep deals with what dead processes left. It finds its work through the
 // jobs' records, never by listing a store, so it deletes only what Wordmill wrote.
 type Sweep struct {

@@ -113,7 +113,7 @@ func (p *Puller) recover(ctx context.Context) {
 		return
 	}
 	err := p.queue.retry(ctx, func(ctx context.Context) error {
-		_, _, err := p.queue.declare(ctx)
+		_, err := p.queue.declare(ctx)
 		return err
 	})
 	if err != nil && ctx.Err() == nil {

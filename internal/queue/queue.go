@@ -2,6 +2,7 @@
 //
 //	WORDMILL_TASKS        a work queue of tasks, with a consumer for each kind and lane
 //	WORDMILL_STATE        the latest record on each subject: statuses, claims, strikes
+//	WORDMILL_HISTORY      when each attempt started and ended, for people
 //	WORDMILL_LEDGER_<id>  one job's commits, create-only
 //
 // An outage is waited out inside each call for as long as its context lives, so
@@ -29,8 +30,9 @@ const DefaultLease = 10 * time.Second
 
 // The streams that all jobs share.
 const (
-	TaskStream  = "WORDMILL_TASKS"
-	StateStream = "WORDMILL_STATE"
+	TaskStream    = "WORDMILL_TASKS"
+	StateStream   = "WORDMILL_STATE"
+	HistoryStream = "WORDMILL_HISTORY"
 )
 
 // Config says how to reach NATS and how to lay out the streams.
@@ -56,8 +58,7 @@ type Queue struct {
 	config Config
 	conn   *nats.Conn
 	js     jetstream.JetStream
-	tasks  jetstream.Stream
-	state  jetstream.Stream
+	streams
 	// replicas is the task stream's, and so every ledger's.
 	replicas int
 
@@ -65,6 +66,8 @@ type Queue struct {
 	down   atomic.Bool
 	denial atomic.Pointer[error]
 }
+
+type streams struct{ tasks, state, history jetstream.Stream }
 
 // Open connects, and makes the streams and consumers that do not exist yet.
 func Open(ctx context.Context, config Config) (*Queue, error) {
@@ -82,7 +85,7 @@ func Open(ctx context.Context, config Config) (*Queue, error) {
 		defer cancel()
 	}
 	err := q.retry(ctx, func(ctx context.Context) (err error) {
-		q.tasks, q.state, err = q.declare(ctx)
+		q.streams, err = q.declare(ctx)
 		return err
 	})
 	if err != nil {
@@ -105,29 +108,25 @@ func (q *Queue) Connected() bool { return q.conn.IsConnected() }
 // Lease is the time by which the protocol's other waits are scaled.
 func (q *Queue) Lease() time.Duration { return q.config.Lease }
 
-func (q *Queue) declare(ctx context.Context) (tasks, state jetstream.Stream, err error) {
-	state, err = q.declareStream(ctx, jetstream.StreamConfig{
-		Name:              StateStream,
-		Subjects:          []string{statePrefix + ">"},
-		MaxMsgsPerSubject: 1,
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	tasks, err = q.declareStream(ctx, jetstream.StreamConfig{
-		Name:      TaskStream,
-		Subjects:  []string{taskPrefix + ">"},
-		Retention: jetstream.WorkQueuePolicy,
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, lane := range Lanes(job.MapWorker, job.ReduceWorker) {
-		if _, err := q.declareConsumer(ctx, tasks, lane); err != nil {
-			return nil, nil, err
+func (q *Queue) declare(ctx context.Context) (s streams, err error) {
+	for stream, config := range map[*jetstream.Stream]jetstream.StreamConfig{
+		&s.tasks: {Name: TaskStream, Subjects: []string{taskPrefix + ">"}, Retention: jetstream.WorkQueuePolicy},
+		&s.state: {Name: StateStream, Subjects: []string{statePrefix + ">"}, MaxMsgsPerSubject: 1},
+		&s.history: {
+			Name: HistoryStream, Subjects: []string{historyPrefix + ">"},
+			MaxAge: job.Retention, MaxMsgsPerSubject: eventsPerJob, MaxBytes: historyBytes,
+		},
+	} {
+		if *stream, err = q.declareStream(ctx, config); err != nil {
+			return s, err
 		}
 	}
-	return tasks, state, nil
+	for _, lane := range Lanes(job.MapWorker, job.ReduceWorker) {
+		if _, err := q.declareConsumer(ctx, s.tasks, lane); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
 }
 
 func (q *Queue) declareStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {

@@ -80,12 +80,12 @@ func (q *Queue) remove(ctx context.Context, filter string, revision uint64) erro
 
 // scan yields the records that match a filter and were written after a
 // revision, in the order of writing. It skips those that it cannot decode.
-func scan[T any](ctx context.Context, q *Queue, filter string, after uint64) iter.Seq2[Record[T], error] {
+func scan[T any](ctx context.Context, q *Queue, stream jetstream.Stream, filter string, after uint64) iter.Seq2[Record[T], error] {
 	return func(yield func(Record[T], error) bool) {
 		for next := after + 1; ; {
 			var message *jetstream.RawStreamMsg
 			err := q.retry(ctx, func(ctx context.Context) (err error) {
-				message, err = q.state.GetMsg(ctx, next, jetstream.WithGetMsgSubject(statePrefix+filter))
+				message, err = stream.GetMsg(ctx, next, jetstream.WithGetMsgSubject(filter))
 				return err
 			})
 			if err != nil {

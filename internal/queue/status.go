@@ -98,7 +98,7 @@ func (q *Queue) WatchStatus(ctx context.Context, id job.ID) iter.Seq2[job.Status
 
 // Statuses yields the jobs that changed after a revision, least recently changed first.
 func (q *Queue) Statuses(ctx context.Context, after uint64) iter.Seq2[Record[job.Status], error] {
-	return scan[job.Status](ctx, q, statusKey("*"), after)
+	return scan[job.Status](ctx, q, q.state, statePrefix+statusKey("*"), after)
 }
 
 // DeleteStatus forgets a job.

@@ -23,7 +23,7 @@ func (q *Queue) markUnswept(ctx context.Context, id job.ID) error {
 
 // Unswept yields the jobs that may still have left something behind.
 func (q *Queue) Unswept(ctx context.Context) iter.Seq2[Record[job.ID], error] {
-	return scan[job.ID](ctx, q, unsweptKey("*"), 0)
+	return scan[job.ID](ctx, q, q.state, statePrefix+unsweptKey("*"), 0)
 }
 
 // MarkSwept takes a job off the sweep's list.

@@ -64,7 +64,6 @@ func (a *attempt) run(ctx context.Context) verdict {
 	case err == nil:
 		return finished
 	case ctx.Err() != nil:
-		a.log.Info("task handed back")
 		return interrupted
 	case errors.Is(err, job.ErrMalformed) || errors.Is(err, queue.ErrNoJob):
 		a.log.Warn("message dropped", "error", err)

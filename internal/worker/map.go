@@ -11,9 +11,6 @@ import (
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// bufferMemory is the part of a task's memory that reading and uploading take.
-const bufferMemory = 24 << 20
-
 // mapSplit counts one split into one run.
 func (a *attempt) mapSplit(ctx context.Context) (job.Commit, error) {
 	split, err := a.readSplit(ctx)
@@ -23,15 +20,16 @@ func (a *attempt) mapSplit(ctx context.Context) (job.Commit, error) {
 	a.total.Store(split.Bytes())
 	a.report()
 
+	reader := input.Reader{Store: a.system.Store, Spec: a.spec, Memory: a.TaskMemory, SpillDir: a.SpillDir, Progress: &a.done}
 	combiner := combine.New(ctx, combine.Options{
-		Memory:     a.TaskMemory - bufferMemory,
+		Memory:     a.TaskMemory - reader.MemoryFor(split),
 		Partitions: a.spec.Reducers,
 		SpillDir:   a.SpillDir,
 		Compress:   a.spec.Scratch.IsS3(),
 	})
 	defer combiner.Close()
-	reader := input.Reader{Store: a.system.Store, Spec: a.spec, Progress: &a.done}
-	if err := reader.Read(ctx, split, a.spec.Counting.Tokenizer.NewScanner(combiner.Add)); err != nil {
+	read, err := reader.Read(ctx, split, input.Consumer{Text: a.spec.Counting.Tokenizer.NewScanner(combiner.Add), Counted: combiner.Add})
+	if err != nil {
 		return job.Commit{}, err
 	}
 
@@ -42,7 +40,7 @@ func (a *attempt) mapSplit(ctx context.Context) (job.Commit, error) {
 		return job.Commit{}, err
 	}
 	return job.Commit{
-		Counters: job.Counters{Words: combiner.Words(), ShuffleBytes: run.Size()},
+		Counters: job.Counters{ReadCounters: read, Words: combiner.Words(), ShuffleBytes: run.Size()},
 		Sections: encodeSections(sections),
 	}, run.Close()
 }

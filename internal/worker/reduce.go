@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/output"
@@ -18,14 +19,25 @@ const uploadMemory = 16 << 20
 // reducePartition merges one partition into a staged part.
 func (a *attempt) reducePartition(ctx context.Context) (job.Commit, error) {
 	var totals shuffle.Totals
+	var mu sync.Mutex
+	var encoders []*output.Leaders
 	part, err := a.stage(ctx, a.spec.PartName(a.task.Number), func(w io.Writer) (err error) {
-		totals, err = a.merge(ctx, func() shuffle.Encoder { return new(output.TSV) }, w)
+		totals, err = a.merge(ctx, func() shuffle.Encoder {
+			mu.Lock()
+			defer mu.Unlock()
+			encoders = append(encoders, &output.Leaders{Encoder: new(output.TSV)})
+			return encoders[len(encoders)-1]
+		}, w)
 		return err
 	})
 	if err == nil && a.task.Number == 0 {
 		_, err = a.stage(ctx, job.SuccessName, func(io.Writer) error { return nil })
 	}
-	return job.Commit{Counters: job.Counters{Distinct: totals.Distinct, OutputBytes: part.Size}}, err
+	commit := job.Commit{Counters: job.Counters{Distinct: totals.Distinct, OutputBytes: part.Size}}
+	for _, encoder := range encoders {
+		commit.Top = job.KeepTop(append(commit.Top, encoder.Top...))
+	}
+	return commit, err
 }
 
 // merge merges the sections that the index gives this task.

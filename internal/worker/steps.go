@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/lifecycle"
@@ -34,7 +33,9 @@ func (a *attempt) perform(ctx context.Context) error {
 
 	return a.underStrike(ctx, func() error {
 		if winner.Sequence == 0 {
-			if winner, err = a.writeAndCommit(ctx, ledger); err != nil {
+			ended := a.announce()
+			winner, err = a.writeAndCommit(ctx, ledger)
+			if ended(ctx, winner, err); err != nil {
 				return err
 			}
 			a.publishing = a.isLastOfJob(winner)
@@ -50,8 +51,6 @@ func (a *attempt) isLastOfJob(entry queue.Entry) bool {
 }
 
 func (a *attempt) writeAndCommit(ctx context.Context, ledger *queue.Ledger) (queue.Entry, error) {
-	started := time.Now()
-	a.log.Debug("task started", "redelivered", a.delivery.Redelivered)
 	commit, err := a.write(ctx)
 	if err != nil {
 		// The failure is of no account if a twin has done the task meanwhile.
@@ -67,17 +66,10 @@ func (a *attempt) writeAndCommit(ctx context.Context, ledger *queue.Ledger) (que
 	ctx, cancel := linger(ctx, a.lastWords())
 	defer cancel()
 	winner, err := ledger.Commit(ctx, a.task, commit)
-	if err != nil {
-		return queue.Entry{}, err
+	if err == nil && winner.Attempt != a.id {
+		err = a.discardOwn(ctx)
 	}
-	if winner.Attempt != a.id {
-		a.log.Info("task done by a twin")
-		return winner, a.discardOwn(ctx)
-	}
-	a.committed.Store(true)
-	a.report()
-	a.log.Info("task committed", "bytes", a.total.Load(), "took", time.Since(started).Round(time.Millisecond))
-	return winner, nil
+	return winner, err
 }
 
 func (a *attempt) write(ctx context.Context) (commit job.Commit, err error) {
@@ -86,12 +78,7 @@ func (a *attempt) write(ctx context.Context) (commit job.Commit, err error) {
 		ctx, cancel = context.WithDeadlineCause(ctx, a.spec.Deadline, lifecycle.ErrTimedOut)
 		defer cancel()
 	}
-	switch a.task.Phase {
-	case job.Map:
-		commit, err = a.mapSplit(ctx)
-	case job.Reduce:
-		commit, err = a.reducePartition(ctx)
-	}
+	commit, err = a.produce(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/lifecycle"
 )
 
@@ -14,7 +15,7 @@ const sweepLeases = 6
 // once, since an autoscaled worker may not live for a whole interval.
 func (w *Worker) sweep(ctx context.Context) {
 	interval := sweepLeases * w.system.Queue.Lease()
-	sweep := lifecycle.Sweep{System: w.system, Settle: interval, Retention: lifecycle.Retention}
+	sweep := lifecycle.Sweep{System: w.system, Settle: interval, Retention: job.Retention}
 	for {
 		due, err := w.system.Queue.TakeSweepTurn(ctx, w.Name, interval)
 		if due {

@@ -31,8 +31,9 @@ var (
 // Config sets a worker up.
 type Config struct {
 	// Name tells this worker from the others in reports.
-	Name  string
-	Kinds []job.Kind
+	Name    string
+	Version string
+	Kinds   []job.Kind
 	// Concurrency is the number of tasks at once, and of the cores that a merge uses.
 	Concurrency int
 	// TaskMemory is what each task may hold; less means more spilling. At least MinTaskMemory.
@@ -40,6 +41,12 @@ type Config struct {
 	SpillDir   string
 	// Grace is how long tasks may go on once the worker is told to stop.
 	Grace time.Duration
+	// LongGrace, if longer, is the same for a task that has been started before.
+	// It keeps scale-ins from restarting a long task for ever.
+	LongGrace time.Duration
+	Mappers   Mappers
+	// Observe, if set, hears of the start and the end of each attempt.
+	Observe func(job.Event)
 	// StoreOutage, if set, says why the store does not answer, or "" while it does.
 	StoreOutage func() string
 	Log         *slog.Logger
@@ -50,7 +57,7 @@ type Worker struct {
 	Config
 	system lifecycle.System
 	slots  *semaphore.Weighted
-	// held has the Sequence of each delivery in hand.
+	// held has the task of each delivery in hand, by its Sequence.
 	held sync.Map
 }
 
@@ -66,14 +73,22 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer stopPulling(nil)
 	working, stopWorking := linger(pulling, w.Grace)
 	defer stopWorking()
+	reworking, stopReworking := linger(pulling, max(w.Grace, w.LongGrace))
+	defer stopReworking()
 	go func() {
 		select {
 		case <-w.system.Queue.Closed():
 			stopPulling(errQueueClosed)
 			stopWorking()
-		case <-working.Done():
+			stopReworking()
+		case <-reworking.Done():
 		}
 	}()
+	leave, err := w.system.Queue.AnswerRollCalls(func() job.Presence { return w.presence(pulling.Err() != nil) })
+	if err != nil {
+		return err
+	}
+	defer leave()
 
 	puller, err := w.system.Queue.NewPuller(pulling, w.Kinds...)
 	if err != nil {
@@ -87,10 +102,13 @@ func (w *Worker) Run(ctx context.Context) error {
 	}
 
 	for w.slots.Acquire(pulling, 1) == nil {
-		if delivery := puller.Next(pulling); delivery != nil {
-			running.Go(func() { w.handle(working, delivery) })
-		} else {
+		switch delivery := puller.Next(pulling); {
+		case delivery == nil:
 			w.slots.Release(1)
+		case delivery.Redelivered:
+			running.Go(func() { w.handle(reworking, delivery) })
+		default:
+			running.Go(func() { w.handle(working, delivery) })
 		}
 	}
 	return unlessStopped(ctx, context.Cause(pulling))
@@ -101,7 +119,7 @@ func (w *Worker) handle(ctx context.Context, delivery *queue.Delivery) {
 	a := w.newAttempt(delivery)
 	defer func() { w.slots.Release(a.slotsHeld) }()
 	// After an outage, a task may come back to the worker that never stopped running it.
-	if _, running := w.held.LoadOrStore(delivery.Sequence, nil); running {
+	if _, running := w.held.LoadOrStore(delivery.Sequence, delivery.Task); running {
 		return
 	}
 	verdict := a.run(ctx)

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// metrics counts a worker's attempts for Prometheus. No label holds a job's ID
+// or a user's text, so the number of series is fixed.
+type metrics struct {
+	http.Handler
+	running  prometheus.Gauge
+	attempts *prometheus.CounterVec
+	bytes    *prometheus.CounterVec
+	seconds  *prometheus.HistogramVec
+}
+
+func newMetrics(slots int, natsOutage, storeOutage *Outage) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(registry)
+	with.NewGauge(prometheus.GaugeOpts{Name: "wordmill_slots", Help: "Tasks that the worker can run at once."}).Set(float64(slots))
+	for service, outage := range map[string]*Outage{"nats": natsOutage, "store": storeOutage} {
+		with.NewGaugeFunc(prometheus.GaugeOpts{
+			Name: "wordmill_outage", Help: "1 while the worker waits for a service.", ConstLabels: prometheus.Labels{"service": service},
+		}, func() float64 { return float64(min(len(outage.Cause()), 1)) })
+	}
+	return &metrics{
+		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		running: with.NewGauge(prometheus.GaugeOpts{Name: "wordmill_tasks_running", Help: "Tasks under way."}),
+		attempts: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "wordmill_tasks_total", Help: "Attempts at tasks that have ended.",
+		}, []string{"phase", "outcome"}),
+		bytes: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "wordmill_task_input_bytes_total", Help: "Input of the tasks that this worker committed.",
+		}, []string{"phase"}),
+		seconds: with.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "wordmill_task_duration_seconds", Help: "Time taken by the tasks that this worker committed.",
+			Buckets: prometheus.ExponentialBuckets(0.01, 4, 10),
+		}, []string{"phase"}),
+	}
+}
+
+func (m *metrics) observe(event job.Event) {
+	if event.Outcome == job.Started {
+		m.running.Inc()
+		return
+	}
+	phase := string(event.Task.Phase)
+	m.running.Dec()
+	m.attempts.WithLabelValues(phase, string(event.Outcome)).Inc()
+	if event.Outcome == job.Committed {
+		m.bytes.WithLabelValues(phase).Add(float64(event.Bytes))
+		m.seconds.WithLabelValues(phase).Observe(event.Took.Seconds())
+	}
+}

@@ -1,0 +1,61 @@
+package job
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// What is in this file is only shown to people. Nothing is decided by it, and any of it may be lost.
+
+// Outcome is what became of an attempt.
+type Outcome string
+
+// The outcomes. An attempt whose worker died never gets past Started.
+const (
+	Started    Outcome = "started"
+	Committed  Outcome = "committed"
+	Outrun     Outcome = "outrun" // by a twin
+	HandedBack Outcome = "handed-back"
+	Stopped    Outcome = "stopped" // because the job ended
+	Faulted    Outcome = "failed"
+)
+
+// Event is the start or the end of an attempt.
+type Event struct {
+	Task    Task    `json:"task"`
+	Attempt Attempt `json:"attempt"`
+	Worker  string  `json:"worker"`
+	Outcome Outcome `json:"outcome"`
+	Cause   string  `json:"cause,omitempty"`
+	// Took and Bytes, of the task's input, are set at the end.
+	Took  time.Duration `json:"took,omitempty"`
+	Bytes int64         `json:"bytes,omitempty"`
+}
+
+// Presence is a worker's answer to a roll call.
+type Presence struct {
+	Name        string `json:"name"`
+	Kinds       []Kind `json:"kinds"`
+	Version     string `json:"version"`
+	Concurrency int    `json:"concurrency"`
+	Tasks       []Task `json:"tasks"`
+	Draining    bool   `json:"draining,omitempty"`
+}
+
+// TopWords is how many of a job's commonest words its status keeps.
+const TopWords = 20
+
+// WordCount is a word, cut short if it is long, and its total.
+type WordCount struct {
+	Word  string `json:"word"`
+	Count uint64 `json:"count"`
+}
+
+// KeepTop sorts words by falling count, and drops all but the first TopWords.
+func KeepTop(words []WordCount) []WordCount {
+	slices.SortFunc(words, func(a, b WordCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Word, b.Word))
+	})
+	return words[:min(len(words), TopWords)]
+}

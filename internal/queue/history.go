@@ -1,0 +1,57 @@
+package queue
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+const (
+	historyPrefix = "wordmill.history."
+	// eventsPerJob keeps the latest events of a huge job, and historyBytes those of the latest jobs.
+	eventsPerJob = 50_000
+	historyBytes = 256 << 20
+
+	rollCallSubject = "wordmill.workers"
+)
+
+// Record adds an event to its job's history, without waiting to hear that it was stored.
+func (q *Queue) Record(event job.Event) {
+	_ = q.conn.Publish(historyPrefix+string(event.Task.Job), job.Encode(event))
+}
+
+// History yields the events of a job that came after a revision, oldest first.
+func (q *Queue) History(ctx context.Context, id job.ID, after uint64) iter.Seq2[Record[job.Event], error] {
+	return scan[job.Event](ctx, q, q.history, historyPrefix+string(id), after)
+}
+
+// AnswerRollCalls speaks for a worker until stop is called.
+func (q *Queue) AnswerRollCalls(presence func() job.Presence) (stop func(), err error) {
+	subscription, err := q.conn.Subscribe(rollCallSubject, func(call *nats.Msg) { _ = call.Respond(job.Encode(presence())) })
+	return func() { _ = subscription.Unsubscribe() }, err
+}
+
+// RollCall lists the workers that answer within some time.
+func (q *Queue) RollCall(ctx context.Context, wait time.Duration) ([]job.Presence, error) {
+	answers, err := q.conn.SubscribeSync(q.conn.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = answers.Unsubscribe() }()
+	if err := q.conn.PublishRequest(rollCallSubject, answers.Subject, nil); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	var workers []job.Presence
+	for answer, err := answers.NextMsgWithContext(ctx); err == nil; answer, err = answers.NextMsgWithContext(ctx) {
+		if presence, err := job.Decode[job.Presence](answer.Data); err == nil {
+			workers = append(workers, presence)
+		}
+	}
+	return workers, nil
+}

@@ -1,0 +1,4 @@
+package worker
+
+// Mappers says which of the user's programs a worker may run.
+type Mappers struct{}
