@@ -102,7 +102,7 @@ func FuzzReader(f *testing.F) {
 			}
 			return
 		}
-		section.Longest = hugeWord
+		section.Longest = hugeWord // the source's own may be false
 		want, _, _ := mergeToLines(roomy, source)
 		if got, _, err := mergeToLines(roomy, sourceOf(out.Bytes(), section)); err != nil || got != want {
 			t.Fatalf("a section that was accepted is %q once copied (%v), and was %q", got, err, want)
