@@ -5,7 +5,9 @@
 #   docker compose run --rm -T submit - - < book.txt
 
 x-settings: &settings
-  WORDMILL_NATS_URL: nats://${NATS_USER:-wordmill}:${NATS_PASSWORD:-wordmill-local}@nats:4222
+  WORDMILL_NATS_URL: nats://nats:4222
+  WORDMILL_NATS_USER: ${NATS_USER:-wordmill}
+  WORDMILL_NATS_PASSWORD: ${NATS_PASSWORD:-wordmill-local}
   WORDMILL_SCRATCH: s3://wordmill/scratch
   AWS_ENDPOINT_URL: http://minio:9000
   AWS_REGION: us-east-1
@@ -27,6 +29,9 @@ x-worker: &worker
   environment:
     <<: *settings
     WORDMILL_LISTEN: 127.0.0.1:8080
+    # Passed on from .env, if set there.
+    WORDMILL_CONCURRENCY:
+    WORDMILL_MEMORY:
   volumes: ["spill:/spill"]
   restart: unless-stopped
   # Longer than the 20 s in which a worker finishes or hands back its tasks.
@@ -44,8 +49,8 @@ services:
     command: [--config, /etc/wordmill/nats.conf]
     environment:
       # The server parses these values, and the inner quotes keep them strings.
-      NATS_USER: '"${NATS_USER:-wordmill}"'
-      NATS_PASSWORD: '"${NATS_PASSWORD:-wordmill-local}"'
+      NATS_USER: "'${NATS_USER:-wordmill}'"
+      NATS_PASSWORD: "'${NATS_PASSWORD:-wordmill-local}'"
     ports:
       - 127.0.0.1:${NATS_PORT:-4222}:4222
       - 127.0.0.1:${NATS_MONITOR_PORT:-8222}:8222
