@@ -90,5 +90,5 @@ func (f *flags) count(ctx context.Context, request client.Request, display *cli.
 		return err
 	}
 	display.Close()
-	return j.Deliver(ctx, streams.Out)
+	return f.deliver(ctx, j, streams.Out)
 }

@@ -98,6 +98,7 @@ func (s *system) embed(ctx context.Context, resources cli.Resources) error {
 	}
 
 	config.Kinds = []job.Kind{job.MapWorker, job.ReduceWorker}
+	config.Mappers = worker.Mappers{AnyPath: true}
 	config.Grace, config.Log = embeddedGrace, slog.New(slog.DiscardHandler)
 	// The workers outlive a signal: they hear that the job is cancelled, as any would.
 	workCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
