@@ -34,8 +34,11 @@ func (a Access) Validate() error {
 // hosts is the part of the URL that is safe to show, or "" if it is malformed.
 func (a Access) hosts() string {
 	var hosts []string
-	for server := range strings.SplitSeq(a.URL, ",") {
+	for i, server := range strings.Split(a.URL, ",") {
 		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
+			if i > 0 && strings.Contains(server, "@") {
+				return "" // what came before the comma may be half of a password
+			}
 			server = "nats://" + server
 		}
 		parsed, err := url.Parse(server)
