@@ -62,9 +62,9 @@ linters:
         #
         #   cmd/*
         #   cli, web
-        #   client, worker
+        #   client, worker, monitor
         #   lifecycle
-        #   input, output, combine
+        #   input, output, combine, mapper
         #   queue, store
         #   count, shuffle
         #   job
@@ -78,10 +78,12 @@ linters:
           allow:
             - github.com/wordmill/wordmill/internal/client
             - github.com/wordmill/wordmill/internal/worker
+            - github.com/wordmill/wordmill/internal/monitor
             - github.com/wordmill/wordmill/internal/lifecycle
             - github.com/wordmill/wordmill/internal/input
             - github.com/wordmill/wordmill/internal/output
             - github.com/wordmill/wordmill/internal/combine
+            - github.com/wordmill/wordmill/internal/mapper
             - github.com/wordmill/wordmill/internal/queue
             - github.com/wordmill/wordmill/internal/store
             - github.com/wordmill/wordmill/internal/count
@@ -90,7 +92,7 @@ linters:
             - github.com/wordmill/wordmill/internal/words
             - github.com/wordmill/wordmill/internal/spill
         client-worker:
-          files: ["**/internal/client/**", "**/internal/worker/**", "!$test"]
+          files: ["**/internal/client/**", "**/internal/worker/**", "**/internal/monitor/**", "!$test"]
           list-mode: lax
           deny: *project
           allow:
@@ -98,6 +100,7 @@ linters:
             - github.com/wordmill/wordmill/internal/input
             - github.com/wordmill/wordmill/internal/output
             - github.com/wordmill/wordmill/internal/combine
+            - github.com/wordmill/wordmill/internal/mapper
             - github.com/wordmill/wordmill/internal/queue
             - github.com/wordmill/wordmill/internal/store
             - github.com/wordmill/wordmill/internal/count
@@ -113,6 +116,7 @@ linters:
             - github.com/wordmill/wordmill/internal/input
             - github.com/wordmill/wordmill/internal/output
             - github.com/wordmill/wordmill/internal/combine
+            - github.com/wordmill/wordmill/internal/mapper
             - github.com/wordmill/wordmill/internal/queue
             - github.com/wordmill/wordmill/internal/store
             - github.com/wordmill/wordmill/internal/count
@@ -121,10 +125,11 @@ linters:
             - github.com/wordmill/wordmill/internal/words
             - github.com/wordmill/wordmill/internal/spill
         input-output-combine:
-          files: ["**/internal/input/**", "**/internal/output/**", "**/internal/combine/**", "!$test"]
+          files: ["**/internal/input/**", "**/internal/output/**", "**/internal/combine/**", "**/internal/mapper/**", "!$test"]
           list-mode: lax
           deny: *project
           allow:
+            - github.com/wordmill/wordmill/internal/input/
             - github.com/wordmill/wordmill/internal/queue
             - github.com/wordmill/wordmill/internal/store
             - github.com/wordmill/wordmill/internal/count
@@ -162,6 +167,8 @@ linters:
           files: ["**/internal/words/**", "**/internal/spill/**", "!$test"]
           list-mode: lax
           deny: *project
+          allow:
+            - github.com/wordmill/wordmill/internal/words/
         nats:
           files: ["!**/internal/queue/**", "!$test", "!**/internal/testenv/**", "!**/e2e/**", "!**/bench/**"]
           deny:

@@ -22,6 +22,7 @@ type flags struct {
 
 	Input    inputFlags    `embed:"" group:"Input"`
 	Counting countingFlags `embed:"" group:"Counting"`
+	Output   outputFlags   `embed:"" group:"Output"`
 	Job      jobFlags      `embed:"" group:"Job"`
 
 	cli.Services  `group:"Cluster"`
@@ -87,6 +88,9 @@ func (f *flags) request(stdin io.Reader) (client.Request, error) {
 		return r, err
 	}
 	if err := f.Counting.apply(&r); err != nil {
+		return r, err
+	}
+	if err := f.Output.apply(&r); err != nil {
 		return r, err
 	}
 	return r, f.checkJob(r.Out)

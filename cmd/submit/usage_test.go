@@ -143,7 +143,7 @@ func TestASignalEndsAWaitForInput(t *testing.T) {
 	defer feed.Close()
 	go func() {
 		_, _ = io.WriteString(feed, "the start")
-		interrupt(cli.Interrupted(syscall.SIGINT))
+		interrupt(cli.SignalError(syscall.SIGINT))
 	}()
 	out := filepath.Join(t.TempDir(), "out")
 	submitWith(ctx, t, stdin, "-", out).refused(t, 130, "SIGINT")

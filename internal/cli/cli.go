@@ -67,7 +67,7 @@ func (c Command) Main() {
 	go func() {
 		received, _ := (<-signals).(syscall.Signal)
 		signal.Stop(signals)
-		cancel(Interrupted(received))
+		cancel(SignalError(received))
 	}()
 	os.Exit(c.Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}))
 }
@@ -100,7 +100,7 @@ func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
 	status, line := exitFailed, err.Error()
 	if _, ok := errors.AsType[UsageError](err); ok {
 		status, line = exitUsage, fmt.Sprintf("%s (see %s --help)", line, c.Name)
-	} else if signalled, ok := errors.AsType[Interrupted](err); ok {
+	} else if signalled, ok := errors.AsType[SignalError](err); ok {
 		status = exitSignal + int(signalled)
 	}
 	_, _ = fmt.Fprintf(streams.Err, "%s: %s\n", c.Name, Printable(line))
@@ -113,11 +113,11 @@ type UsageError struct{ error }
 // Usagef makes a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
-// Interrupted is the cause with which a signal ends a command's context.
-type Interrupted syscall.Signal
+// SignalError is the cause with which a signal ends a command's context.
+type SignalError syscall.Signal
 
-func (i Interrupted) Error() string {
-	if syscall.Signal(i) == syscall.SIGINT {
+func (e SignalError) Error() string {
+	if syscall.Signal(e) == syscall.SIGINT {
 		return "interrupted by SIGINT"
 	}
 	return "interrupted by SIGTERM"

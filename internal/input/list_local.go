@@ -40,8 +40,8 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 	if err != nil {
 		return err
 	}
-	root := place{at: folder, real: resolveLinks(folder), progress: chosen.start()}
-	if err := l.refuseOutInside(root.real, chosen); err != nil {
+	root := place{at: folder, resolved: resolveLinks(folder), progress: chosen.start()}
+	if err := l.refuseOutInside(root.resolved, chosen); err != nil {
 		return err
 	}
 	w := walk{lister: l, glob: chosen, visited: map[visit]bool{}}
@@ -57,8 +57,8 @@ func (l *lister) takeNamed(at job.Location, info fs.FileInfo) error {
 	return l.takeStream(at, resolveLinks(at), func() (io.ReadCloser, error) { return os.Open(string(at)) })
 }
 
-func (l *lister) takeFile(at, real job.Location, info fs.FileInfo) error {
-	return l.take(listed{File: job.File{Location: at, Size: info.Size(), Version: store.FileVersion(info)}}, real)
+func (l *lister) takeFile(at, resolved job.Location, info fs.FileInfo) error {
+	return l.take(listed{File: job.File{Location: at, Size: info.Size(), Version: store.FileVersion(info)}}, resolved)
 }
 
 // walk finds the files below one folder, following links.
@@ -71,21 +71,21 @@ type walk struct {
 // visit is all that decides what a folder yields, so a second one is needless.
 // That is what ends a loop of links.
 type visit struct {
-	real     job.Location
+	resolved job.Location
 	progress progress
 }
 
 // place is a point on a walk.
 type place struct {
-	at, real job.Location
+	at, resolved job.Location
 	// name is the path from the walk's start.
 	name     string
 	progress progress
 }
 
 func (w walk) folder(ctx context.Context, here place) error {
-	key := visit{here.real, here.progress}
-	if w.visited[key] || here.real == w.Scratch {
+	key := visit{here.resolved, here.progress}
+	if w.visited[key] || here.resolved == w.Scratch {
 		return nil
 	}
 	w.visited[key] = true
@@ -98,7 +98,7 @@ func (w walk) folder(ctx context.Context, here place) error {
 			return context.Cause(ctx)
 		}
 		name := entry.Name()
-		next := place{here.at.Join(name), here.real.Join(name), path.Join(here.name, name), w.glob.advance(here.progress, name)}
+		next := place{here.at.Join(name), here.resolved.Join(name), path.Join(here.name, name), w.glob.advance(here.progress, name)}
 		switch {
 		case w.Filter.excludes(next.name):
 		case next.progress != 0:
@@ -120,7 +120,7 @@ func (w walk) entry(ctx context.Context, here place, entry fs.DirEntry) error {
 	}
 	wanted := w.glob.matched(here.progress) && w.Filter.admits(here.name)
 	if !entry.Type().IsRegular() {
-		here.real = resolveLinks(here.at)
+		here.resolved = resolveLinks(here.at)
 	} else if !wanted {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (w walk) entry(ctx context.Context, here place, entry fs.DirEntry) error {
 		w.listing.skip(here.name) // a pipe or a device might never end
 		return nil
 	default:
-		return w.takeFile(here.at, here.real, info)
+		return w.takeFile(here.at, here.resolved, info)
 	}
 }
 
@@ -150,8 +150,8 @@ func resolveLinks(at job.Location) job.Location {
 	if at == "" || at.IsS3() {
 		return at
 	}
-	if real, err := filepath.EvalSymlinks(string(at)); err == nil {
-		return job.Location(real)
+	if resolved, err := filepath.EvalSymlinks(string(at)); err == nil {
+		return job.Location(resolved)
 	}
 	if parent := job.Location(filepath.Dir(string(at))); parent != at {
 		return resolveLinks(parent).Join(filepath.Base(string(at)))

@@ -8,12 +8,14 @@ type TSV struct{ lines []byte }
 
 // Add appends one line.
 func (t *TSV) Add(word []byte, count uint64) {
-	lines := append(t.lines, word...)
+	lines := t.lines
+	lines = append(lines, word...)
 	if count < 10 { // most words are rare
-		t.lines = append(lines, '\t', '0'+byte(count), '\n')
-		return
+		lines = append(lines, '\t', '0'+byte(count), '\n')
+	} else {
+		lines = append(strconv.AppendUint(append(lines, '\t'), count, 10), '\n')
 	}
-	t.lines = append(strconv.AppendUint(append(lines, '\t'), count, 10), '\n')
+	t.lines = lines
 }
 
 // Flush returns the lines so far, which stay valid until the next Add.
