@@ -1,0 +1,196 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/nats-io/jwt/v2"
+	"github.com/nats-io/nkeys"
+
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// secret is in every password and token here, right or wrong, so that a leak is easy to see.
+const secret = "s3cr3t"
+
+func wantNoSecret(t *testing.T, programs ...*testenv.Program) {
+	t.Helper()
+	for _, p := range programs {
+		if said := p.Stdout.String() + p.Stderr.String(); strings.Contains(said, secret) {
+			t.Errorf("a secret is shown in %q", said)
+		}
+	}
+}
+
+// operatorSetUp makes a server configuration that trusts one account, and credentials for a user in it.
+func operatorSetUp(t *testing.T) (config, credsFile string) {
+	newKey := func(prefix nkeys.PrefixByte) (nkeys.KeyPair, string) {
+		pair, err := nkeys.CreatePair(prefix)
+		must(t, err)
+		public, err := pair.PublicKey()
+		must(t, err)
+		return pair, public
+	}
+	sign := func(claims jwt.Claims, signer nkeys.KeyPair) string {
+		token, err := claims.Encode(signer)
+		must(t, err)
+		return token
+	}
+	operator, operatorID := newKey(nkeys.PrefixByteOperator)
+	account, accountID := newKey(nkeys.PrefixByteAccount)
+	_, systemID := newKey(nkeys.PrefixByteAccount)
+	user, userID := newKey(nkeys.PrefixByteUser)
+	claims := jwt.NewAccountClaims(accountID)
+	claims.Limits.DiskStorage = jwt.NoLimit
+
+	seed, err := user.Seed()
+	must(t, err)
+	creds, err := jwt.FormatUserConfig(sign(jwt.NewUserClaims(userID), account), seed)
+	must(t, err)
+	config = fmt.Sprintf("operator: %s\nsystem_account: %s\nresolver: MEMORY\nresolver_preload: {%[2]s: %s, %s: %s}",
+		sign(jwt.NewOperatorClaims(operatorID), operator), systemID, sign(jwt.NewAccountClaims(systemID), operator), accountID, sign(claims, operator))
+	return config, filepath.Join(testenv.Files{"user.creds": string(creds)}.Write(t), "user.creds")
+}
+
+func TestWaysIntoNATS(t *testing.T) {
+	t.Parallel()
+	const passwords = `authorization { user: u, password: "` + secret + `/@" }`
+	ca, otherCA := testenv.NewCA(t), testenv.NewCA(t)
+	serverPair, client, stranger := ca.Issue(t, "server"), ca.Issue(t, "client"), otherCA.Issue(t, "client")
+	tls := fmt.Sprintf("tls { cert_file: %q, key_file: %q, ca_file: %q, verify: true }", serverPair.CertFile, serverPair.KeyFile, ca.CertFile)
+	certified := func(ca *testenv.CA, pair testenv.KeyPair) string {
+		return fmt.Sprintf("CA=%s CERT=%s KEY=%s", ca.CertFile, pair.CertFile, pair.KeyFile)
+	}
+	operator, creds := operatorSetUp(t)
+	_, otherCreds := operatorSetUp(t)
+
+	for name, way := range map[string]struct{ config, right, wrong string }{
+		"password":           {passwords, "USER=u PASSWORD=" + secret + "/@", "USER=u PASSWORD=" + secret},
+		"password in URL":    {passwords, "URL=nats://u:" + secret + "%2F%40@ADDRESS", "URL=nats://u:" + secret + "@ADDRESS"},
+		"token":              {`authorization { token: ` + secret + ` }`, "TOKEN=" + secret, "URL=" + secret + "-not@ADDRESS"},
+		"credentials file":   {operator, "CREDS=" + creds, "CREDS=" + otherCreds},
+		"own CA":             {tls, certified(ca, client), certified(otherCA, client)},
+		"client certificate": {tls, certified(ca, client), certified(ca, stranger)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := testenv.StartNATS(t, testenv.NATSWithConfig(way.config))
+			using := func(c *cluster, settings string) *cluster {
+				for setting := range strings.FieldsSeq(strings.ReplaceAll(settings, "ADDRESS", server.Address)) {
+					c = c.with("WORDMILL_NATS_" + setting)
+				}
+				return c
+			}
+			base := newClusterOn(t, server.URL, testenv.SharedMinIO(t))
+			right, wrong := using(base, way.right), using(base, way.wrong)
+			programs := []*testenv.Program{
+				right.pipe("a", "-", "-"), wrong.pipe("a", "-", "-"), wrong.start("mapworker"),
+				right.start("mapworker", "--log-level=debug"), right.start("reduceworker"), right.submit("--help"),
+			}
+			wantText(t, programs[0].Succeed(), "a\t1\n")
+			programs[1].Fail(1, server.Address)
+			programs[2].Fail(1, server.Address)
+			server.Kill()
+			programs[3].Await("waiting for NATS")
+			wantNoSecret(t, programs...)
+		})
+	}
+}
+
+func TestAMalformedURLIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	for _, setting := range []string{
+		"WORDMILL_NATS_URL=nats://127.0.0.1:1#" + secret + "@127.0.0.1:1", "WORDMILL_NATS_URL=nats://u:" + secret + "%zz@127.0.0.1:1",
+		"AWS_ENDPOINT_URL=http://u:" + secret + "@127.0.0.1:1", "WORDMILL_SCRATCH=s3://key:" + secret + "@bucket/scratch",
+	} {
+		submit := c.with(setting).pipe("a", "-", "-")
+		if submit.Wait() == 0 {
+			t.Errorf("%s was accepted", setting)
+		}
+		wantNoSecret(t, submit)
+	}
+	submit := c.submit("s3a://key:"+secret+"@bucket/in", "-")
+	submit.Fail(2, "bucket's name alone")
+	wantNoSecret(t, submit)
+}
+
+func TestScratchMayHaveAStoreOfItsOwn(t *testing.T) {
+	t.Parallel()
+	local := newCluster(t)
+	corpus := newClusterOn(t, local.natsURL, testenv.StartMinIO(t, testenv.MinIOWithTLS(testenv.NewCA(t))))
+	both := corpus.with("WORDMILL_SCRATCH=" + local.s3("scratch"))
+	for _, setting := range local.minio.Env() {
+		both = both.with(strings.Replace(setting, "AWS_", "WORDMILL_SCRATCH_", 1))
+	}
+	in := corpus.put("in", testenv.Files{"a": "a b a"})
+	submit := both.submit(in, corpus.s3("out"))
+	jobID(submit)
+	if len(local.get("scratch")) == 0 || len(corpus.get("scratch")) != 0 {
+		t.Error("the plan is not in the scratch store alone")
+	}
+	both.withWorkers()
+	submit.Succeed()
+	corpus.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+	wantText(t, both.submit(in, "-").Succeed(), "a\t2\nb\t1\n")
+	local.awaitClean()
+}
+
+func readDeployFile(t *testing.T, name string) string {
+	data, err := os.ReadFile(filepath.Join(testenv.ModuleRoot(t), "deploy", "access", name))
+	must(t, err)
+	return string(data)
+}
+
+func TestTheLeastPrivilegesSuffice(t *testing.T) {
+	t.Parallel()
+	config := readDeployFile(t, "nats.conf")
+	for _, role := range []string{"ADMIN", "SUBMIT", "WORKER", "VIEWER"} {
+		config = role + "_PASSWORD: " + secret + "\n" + config
+	}
+	root := newClusterOn(t, testenv.StartNATS(t, testenv.NATSWithConfig(config)).URL, testenv.SharedMinIO(t))
+	role, err := credentials.NewSTSAssumeRole(root.minio.Endpoint, credentials.STSAssumeRoleOptions{
+		AccessKey: root.minio.AccessKey, SecretKey: root.minio.SecretKey,
+		Policy: strings.ReplaceAll(readDeployFile(t, "s3-policy.json"), "BUCKET", root.bucket),
+	})
+	must(t, err)
+	keys, err := role.GetWithContext(nil)
+	must(t, err)
+	as := func(user string) *cluster {
+		return root.with("WORDMILL_NATS_USER="+user, "WORDMILL_NATS_PASSWORD="+secret,
+			"AWS_ACCESS_KEY_ID="+keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+keys.SecretAccessKey, "AWS_SESSION_TOKEN="+keys.SessionToken)
+	}
+	in := root.put("corpus/2026", testenv.Files{"a": "a b a"})
+	want := testenv.CountWords("a b a")
+
+	as("admin").start("jobctl", "init").Succeed()
+	as("submit").submit("--detach", "--key=doomed", in, root.s3("counts/never")).Succeed()
+	as("viewer").start("jobctl", "cancel", "doomed").Fail(1, "Permissions Violation")
+	as("submit").start("jobctl", "cancel", "doomed").Succeed()
+
+	workers := []*testenv.Program{as("worker").start("mapworker"), as("worker").start("reduceworker")}
+	for range 2 {
+		as("submit").submit("--key=k", "--reducers=2", in, root.s3("counts/1")).Succeed()
+	}
+	root.get("counts/1").MustEqual(t, want.Output(2))
+	wantText(t, as("submit").pipe("a b a", "-", "-").Succeed(), want.String())
+	as("viewer").start("jobctl", "status", "k").Succeed()
+	as("viewer").start("jobctl", "list").Succeed()
+	as("viewer").start("jobctl", "wait", "k").Succeed()
+	for _, worker := range workers {
+		if log := worker.Stderr.String(); strings.Contains(log, "WARN") {
+			t.Errorf("a worker lacks some right:\n%s", log)
+		}
+	}
+	root.get("scratch/jobs").MustEqual(t, nil)
+
+	as("submit").submit(in, root.s3("corpus/out")).Fail(1, "corpus/out", "denied")
+	as("submit").submit("--overwrite", in, root.s3("counts/1")).Fail(1, "denied")
+	as("worker").submit(in, "-").Fail(1, "Permissions Violation")
+	root.get("counts/1").MustEqual(t, want.Output(2))
+}
