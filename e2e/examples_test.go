@@ -1,0 +1,45 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+func TestTheWorkflowPassesActionlint(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("actionlint"); err != nil {
+		testenv.Skip(t, "checking the example workflow needs actionlint on PATH")
+	}
+	if output, err := exec.Command("actionlint", "../examples/ci/github-actions.yml").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func TestTheCIStepsRunAndRetry(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).withWorkers()
+	c.put("corpus", testenv.Files{"a": "a b a"})
+	step := regexp.MustCompile(`(?s)submit --key .*?> summary.json`)
+	for _, name := range []string{"github-actions.yml", "gitlab-ci.yml"} {
+		example, err := os.ReadFile(filepath.Join("..", "examples", "ci", name))
+		must(t, err)
+		script := strings.NewReplacer("\n", " ", "s3://wordmill/", c.s3("")).Replace(step.FindString(string(example)))
+		for range 2 {
+			shell := exec.Command("sh", "-c", script)
+			shell.Dir = t.TempDir()
+			shell.Env = c.with("PATH="+testenv.Binaries(t), "GITHUB_RUN_ID=1", "CI_PIPELINE_ID=2").env
+			testenv.Start(t, shell).Succeed()
+		}
+	}
+	for _, out := range []string{"counts/1", "counts/2"} {
+		c.get(out).MustEqual(t, testenv.CountWords("a b a").Output(1))
+	}
+}
