@@ -1,5 +1,5 @@
 GOLANGCI_LINT_VERSION := 2.15.0
-PLATFORMS := linux/amd64 linux/arm64 darwin/arm64 windows/amd64
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages with assembly, whose portable twins -tags purego selects.
 KERNELS := ./internal/words/... ./internal/count/...
 
@@ -8,7 +8,14 @@ GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 SKIPS := $(TOOLS)/skips
 LDFLAGS := -s -w $(if $(VERSION),-X github.com/wordmill/wordmill/internal/cli.version=$(VERSION))
 
-.PHONY: build test lint cross minio clean
+IMAGE ?= wordmill:local
+# Which benchmarks to run, and flags for them. docs/performance.md lists both.
+BENCH ?= Speed
+BENCHFLAGS ?=
+
+export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/kustomize/bin:$(TOOLS)/actionlint/bin
+
+.PHONY: build test soak bench tools lint cross dist image clean
 
 # Builds the programs into bin/. VERSION=1.2.3 overrides what --version says.
 build:
@@ -16,19 +23,30 @@ build:
 
 # Nothing is taken from the test cache, which knows neither of the programs that
 # tests build nor of a MinIO that has been installed since.
-test: minio
+test: tools
 	@mkdir -p '$(TOOLS)' && : >'$(SKIPS)'
-	PATH="$$PATH:$(TOOLS)/minio/bin" WORDMILL_TEST_SKIPS='$(SKIPS)' go test -race -count=1 ./...
+	WORDMILL_TEST_SKIPS='$(SKIPS)' go test -race -count=1 ./...
 	go test -race -count=1 -tags purego $(KERNELS)
 	@sort -u '$(SKIPS)'
 
-# Without a minio program, the tests turn to Docker, and without that they skip.
-minio:
-	@if ! command -v minio >/dev/null && [ ! -x '$(TOOLS)/minio/bin/minio' ] && command -v micromamba >/dev/null; then \
-		echo 'Installing MinIO from conda-forge into .tools/minio'; \
-		micromamba create --yes --quiet --prefix '$(TOOLS)/minio' --override-channels --channel conda-forge minio-server || \
-			echo 'MinIO could not be installed'; \
-	fi
+# The long round of faults.
+soak: tools
+	WORDMILL_SOAK=1 go test -count=1 -timeout 2h -v -run '^TestSoak' ./e2e
+
+bench: tools
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 ./bench $(BENCHFLAGS)
+
+# Programs that tests use, as program:package. Without one, its tests are skipped
+# with a line that says so, except that MinIO's first turn to Docker.
+tools:
+	@for tool in minio:minio-server kustomize:kustomize actionlint:actionlint; do \
+		program=$${tool%:*}; \
+		command -v $$program >/dev/null || ! command -v micromamba >/dev/null || { \
+			echo "Installing $$program from conda-forge into .tools"; \
+			micromamba create --yes --quiet --prefix "$(TOOLS)/$$program" --override-channels --channel conda-forge $${tool#*:} || \
+				echo "$$program could not be installed"; \
+		}; \
+	done
 
 lint:
 	@[ -x '$(GOLANGCI_LINT)' ] || GOBIN='$(dir $(GOLANGCI_LINT))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
@@ -43,6 +61,22 @@ cross:
 		echo "$$platform"; \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./... || exit; \
 	done
+
+# Writes an archive for each platform, and their checksums, into dist/.
+dist:
+	rm -rf dist
+	@for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=wordmill-$(or $(VERSION),dev)-$$os-$$arch; \
+		echo "$$name"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '$(LDFLAGS)' -o "dist/$$name/" ./cmd/... && \
+		cp -R README.md CHANGELOG.md LICENSE NOTICE docs examples "dist/$$name/" && \
+		(cd dist && if [ $$os = windows ]; then zip -qr "$$name.zip" "$$name"; else tar -czf "$$name.tar.gz" "$$name"; fi) && \
+		rm -r "dist/$$name" || exit; \
+	done
+	cd dist && shasum -a 256 wordmill-* >SHA256SUMS
+
+image:
+	docker build --build-arg 'VERSION=$(VERSION)' --tag '$(IMAGE)' .
 
 clean:
 	rm -rf bin dist .tools
