@@ -31,7 +31,7 @@ type flags struct {
 
 type jobFlags struct {
 	Name      string        `help:"A name for the job, for people to find it by."`
-	Reducers  reducers      `placeholder:"N|auto" help:"Number of output parts, at most 1024; auto goes by the input's size (default: 1)."`
+	Reducers  reducers      `placeholder:"N|auto" help:"Number of reduce tasks, and of parts unless they are ranked, at most 1024; auto goes by the input's size (default: 1, or auto if ranked)."`
 	SplitSize cli.Size      `placeholder:"SIZE" help:"Input for each map task, such as 64MiB (default: chosen by the planner)."`
 	Overwrite bool          `help:"Replace an earlier result in OUT. A local one stays until the new one is ready; on S3 the old one goes first."`
 	Key       string        `help:"Submit at most once: with the same key, settings and input, attach to the running job or take the finished one's result."`
@@ -77,9 +77,6 @@ func (f *flags) request(stdin io.Reader) (client.Request, error) {
 			r.Out = location
 		}
 	}
-	if f.Job.Reducers.given {
-		r.Reducers = f.Job.Reducers.count
-	}
 	if f.Job.Timeout != 0 {
 		r.Deadline = time.Now().Add(f.Job.Timeout).UTC()
 	}
@@ -92,6 +89,10 @@ func (f *flags) request(stdin io.Reader) (client.Request, error) {
 	}
 	if err := f.Output.apply(&r); err != nil {
 		return r, err
+	}
+	// Ranked output is one file however many reducers there are, so it may as well have enough.
+	if f.Job.Reducers.given || r.Writing.Ranked {
+		r.Reducers = f.Job.Reducers.count
 	}
 	return r, f.checkJob(r.Out)
 }

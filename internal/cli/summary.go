@@ -26,6 +26,7 @@ type Summary struct {
 	InputBytes   int64   `json:"input_bytes"`
 	Words        uint64  `json:"words"`
 	Distinct     uint64  `json:"distinct"`
+	Written      uint64  `json:"written"`
 	MapTasks     int     `json:"map_tasks"`
 	Reducers     int     `json:"reducers"`
 	ShuffleBytes int64   `json:"shuffle_bytes"`
@@ -43,7 +44,7 @@ func Summarize(status job.Status) Summary {
 	return Summary{
 		ID: spec.ID, Name: spec.Name, Key: spec.Key, State: status.State, Error: status.Error, Out: string(spec.Out),
 		Files: spec.Files, InputBytes: spec.InputBytes, MapTasks: spec.MapTasks, Reducers: spec.Reducers,
-		Words: counters.Words, Distinct: counters.Distinct, ReadCounters: counters.ReadCounters,
+		Words: counters.Words, Distinct: counters.Distinct, Written: counters.Written, ReadCounters: counters.ReadCounters,
 		ShuffleBytes: counters.ShuffleBytes, OutputBytes: counters.OutputBytes,
 		Seconds: until.Sub(status.Created).Round(time.Millisecond).Seconds(),
 	}

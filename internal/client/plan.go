@@ -87,10 +87,13 @@ func (p *Plan) workersWriteOut() bool {
 func (p *Plan) sized(spec job.Spec) job.Spec {
 	spec.Files, spec.InputBytes, spec.Reducers = p.Files, p.Bytes, p.request.Reducers
 	if spec.Reducers == 0 {
-		spec.Reducers = int(min(1+p.Weight()/inputPerReducer, job.MaxReducers))
+		spec.Reducers = int(min(1+p.Weight()/(inputPerReducer/copies(spec)), job.MaxReducers))
 	}
 	return spec
 }
+
+// copies is how many of the things that a job counts each word of its input is in.
+func copies(spec job.Spec) int64 { return int64(max(1, spec.Counting.NGram)) }
 
 func (p *Plan) layout() input.Layout {
 	return input.Layout{SplitSize: p.request.SplitSize, Cores: p.client.Cores}

@@ -68,6 +68,7 @@ type Counters struct {
 	ReadCounters
 	Words        uint64 `json:"words,omitempty"`
 	Distinct     uint64 `json:"distinct,omitempty"`
+	Written      uint64 `json:"written,omitempty"`
 	ShuffleBytes int64  `json:"shuffle_bytes,omitempty"`
 	OutputBytes  int64  `json:"output_bytes,omitempty"`
 }
@@ -77,6 +78,7 @@ func (c *Counters) Add(other Counters) {
 	c.ReadCounters.Add(other.ReadCounters)
 	c.Words += other.Words
 	c.Distinct += other.Distinct
+	c.Written += other.Written
 	c.ShuffleBytes += other.ShuffleBytes
 	c.OutputBytes += other.OutputBytes
 }

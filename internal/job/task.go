@@ -18,6 +18,8 @@ type Phase string
 const (
 	Map    Phase = "map"
 	Reduce Phase = "reduce"
+	// Rank merges the reducers' rankings, if the output is ranked.
+	Rank Phase = "rank"
 )
 
 // Kind says which workers run the phase.
@@ -29,7 +31,12 @@ func (p Phase) Kind() Kind {
 }
 
 // Phases lists the job's phases in order.
-func (s Spec) Phases() []Phase { return []Phase{Map, Reduce} }
+func (s Spec) Phases() []Phase {
+	if s.Writing.Ranked {
+		return []Phase{Map, Reduce, Rank}
+	}
+	return []Phase{Map, Reduce}
+}
 
 // Tasks says how many tasks a phase has.
 func (s Spec) Tasks(phase Phase) int {
@@ -38,6 +45,10 @@ func (s Spec) Tasks(phase Phase) int {
 		return s.MapTasks
 	case Reduce:
 		return s.Reducers
+	case Rank:
+		if s.Writing.Ranked {
+			return 1
+		}
 	}
 	return 0
 }

@@ -12,7 +12,12 @@ func (a *attempt) produce(ctx context.Context) (job.Commit, error) {
 	case job.Map:
 		return a.mapSplit(ctx)
 	case job.Reduce:
+		if a.spec.Writing.Ranked {
+			return a.rankPartition(ctx)
+		}
 		return a.reducePartition(ctx)
+	case job.Rank:
+		return a.mergeRankings(ctx)
 	}
 	return job.Commit{}, errNoSuchTask
 }

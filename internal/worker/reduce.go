@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/output"
@@ -13,52 +12,64 @@ import (
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// uploadMemory is the part of a task's memory that staging its output takes.
+// uploadMemory is the part of a task's memory that storing its output takes.
 const uploadMemory = 16 << 20
 
 // reducePartition merges one partition into a staged part.
 func (a *attempt) reducePartition(ctx context.Context) (job.Commit, error) {
-	var totals shuffle.Totals
-	var mu sync.Mutex
-	var encoders []*output.Leaders
-	part, err := a.stage(ctx, a.spec.PartName(a.task.Number), func(w io.Writer) (err error) {
-		totals, err = a.merge(ctx, func() shuffle.Encoder {
-			mu.Lock()
-			defer mu.Unlock()
-			encoders = append(encoders, &output.Leaders{Encoder: new(output.TSV)})
-			return encoders[len(encoders)-1]
-		}, w)
-		return err
+	return a.stagePart(ctx, func(part *output.Part, memory int64) (job.Commit, error) {
+		return a.sumPartition(ctx, part, memory)
 	})
-	if err == nil && a.task.Number == 0 {
-		_, err = a.stage(ctx, job.SuccessName, func(io.Writer) error { return nil })
-	}
-	commit := job.Commit{Counters: job.Counters{Distinct: totals.Distinct, OutputBytes: part.Size}}
-	for _, encoder := range encoders {
-		commit.Top = job.KeepTop(append(commit.Top, encoder.Top...))
-	}
-	return commit, err
+}
+
+// sumPartition gives a sink the totals of the task's partition.
+func (a *attempt) sumPartition(ctx context.Context, to shuffle.Sink, memory int64) (job.Commit, error) {
+	leaders := &output.Leaders{Sink: to}
+	totals, err := a.merge(ctx, leaders, memory)
+	return job.Commit{Counters: job.Counters{Distinct: totals.Distinct}, Top: leaders.Top()}, err
 }
 
 // merge merges the sections that the index gives this task.
-func (a *attempt) merge(ctx context.Context, newEncoder func() shuffle.Encoder, w io.Writer) (totals shuffle.Totals, err error) {
+func (a *attempt) merge(ctx context.Context, to shuffle.Sink, memory int64) (totals shuffle.Totals, err error) {
 	sources, err := a.readSources(ctx)
 	if err == nil {
 		a.report()
-		totals, err = shuffle.Merger{
-			Memory:      a.TaskMemory - uploadMemory,
-			Parallelism: a.Concurrency,
-			SpillDir:    a.SpillDir,
-			OnProgress: func(done, total int64) {
-				a.total.Store(total)
-				a.done.Store(done)
-			},
-		}.Merge(ctx, sources, newEncoder, w)
+		merger := a.merger(memory)
+		merger.OnProgress = func(done, total int64) {
+			a.total.Store(total)
+			a.done.Store(done)
+		}
+		totals, err = merger.MergeInto(ctx, sources, to)
 	}
 	if errors.Is(err, shuffle.ErrCorrupt) || errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("shuffle data is damaged or gone, so run the job again: %w", err)
 	}
 	return totals, err
+}
+
+func (a *attempt) merger(memory int64) shuffle.Merger {
+	return shuffle.Merger{Memory: memory, Parallelism: a.Concurrency, SpillDir: a.SpillDir}
+}
+
+// stagePart stages the task's part, which fill writes with a merge of some
+// memory. The task for part 0 stages the marker too.
+func (a *attempt) stagePart(ctx context.Context, fill func(part *output.Part, memory int64) (job.Commit, error)) (commit job.Commit, err error) {
+	handle, err := a.stage(ctx, a.spec.PartName(a.task.Number), func(w io.Writer) error {
+		part, err := output.NewPart(w, a.spec.Writing)
+		if err != nil {
+			return err
+		}
+		if commit, err = fill(part, part.MergeMemory(a.TaskMemory-uploadMemory)); err != nil {
+			return err
+		}
+		commit.Counters.Written = part.Lines()
+		return part.Close()
+	})
+	if err == nil && a.task.Number == 0 {
+		_, err = a.stage(ctx, job.SuccessName, func(io.Writer) error { return nil })
+	}
+	commit.Counters.OutputBytes = handle.Size
+	return commit, err
 }
 
 // stage writes one output file without publishing it.

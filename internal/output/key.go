@@ -1,0 +1,30 @@
+package output
+
+import "math/bits"
+
+// A ranking is a run whose words are keys, so that the order of their bytes is
+// that of falling count and then of the words. A key is one of
+//
+//	| 255 - count | word |                          for a count below 248
+//	| 8 - n | ^count: n bytes, big-endian | word |  for a count of n bytes
+//
+// Nearly all counts take the first form, which leaves seven bytes of the word
+// among the eight by which a merge settles most comparisons.
+const (
+	countBytes  = 8
+	smallCounts = 256 - countBytes
+)
+
+func appendKey(key, word []byte, count uint64) []byte {
+	if count < smallCounts {
+		return append(append(key, ^byte(count)), word...)
+	}
+	size := (bits.Len64(count) + 7) / 8
+	key = append(key, byte(countBytes-size))
+	for i := size - 1; i >= 0; i-- {
+		key = append(key, ^byte(count>>(8*i)))
+	}
+	return append(key, word...)
+}
+
+func wordOfKey(key []byte) []byte { return key[1+max(0, countBytes-int(key[0])):] }

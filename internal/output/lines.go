@@ -1,0 +1,100 @@
+// Package output turns totals into the files of a result.
+//
+// A Part writes the words of a merge as lines. For a result by falling count, a
+// Ranker first sorts each partition into a ranking, and a merge of the rankings
+// goes to the Part. Both are a shuffle.Sink.
+package output
+
+import (
+	"strconv"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/shuffle"
+)
+
+// lineFormat writes a line in three steps, so that a huge word can go a piece at a time.
+type lineFormat struct {
+	start      string
+	appendWord func(line, piece []byte) []byte
+	appendEnd  func(line []byte, count uint64) []byte
+	// newEncoder takes all three steps at once.
+	newEncoder func() shuffle.Encoder
+	// growth is how many times longer than in TSV a line can be.
+	growth int64
+}
+
+var lineFormats = map[job.LineFormat]lineFormat{
+	job.TSVLines: {
+		appendWord: func(line, piece []byte) []byte { return append(line, piece...) },
+		appendEnd:  appendTSVEnd,
+		newEncoder: func() shuffle.Encoder { return new(tsvEncoder) },
+		growth:     1,
+	},
+	job.JSONLines: {
+		start:      jsonStart,
+		appendWord: appendEscaped,
+		appendEnd:  appendJSONEnd,
+		newEncoder: func() shuffle.Encoder { return new(jsonEncoder) },
+		growth:     int64(len(`\u0000`)),
+	},
+}
+
+// batch is what an encoder has made since it was last flushed.
+type batch struct{ encoded []byte }
+
+func (b *batch) Flush() []byte {
+	encoded := b.encoded
+	b.encoded = encoded[:0]
+	return encoded
+}
+
+// tsvEncoder writes "word TAB count LF", as Hadoop does.
+type tsvEncoder struct{ batch }
+
+func (e *tsvEncoder) Add(word []byte, count uint64) {
+	line := e.encoded
+	if line = append(line, word...); count < 10 { // most words are rare
+		e.encoded = append(line, '\t', '0'+byte(count), '\n')
+	} else {
+		e.encoded = appendTSVEnd(line, count)
+	}
+}
+
+func appendTSVEnd(line []byte, count uint64) []byte {
+	return append(strconv.AppendUint(append(line, '\t'), count, 10), '\n')
+}
+
+// jsonEncoder writes {"word":"…","count":…} and LF.
+type jsonEncoder struct{ batch }
+
+const jsonStart = `{"word":"`
+
+func (e *jsonEncoder) Add(word []byte, count uint64) {
+	e.encoded = appendJSONEnd(appendEscaped(append(e.encoded, jsonStart...), word), count)
+}
+
+func appendJSONEnd(line []byte, count uint64) []byte {
+	return append(strconv.AppendUint(append(line, `","count":`...), count, 10), "}\n"...)
+}
+
+// appendEscaped escapes only what JSON requires. Unlike encoding/json, it
+// allocates nothing and takes a piece that ends inside a character.
+func appendEscaped(line, piece []byte) []byte {
+	const hex = "0123456789abcdef"
+	copied := 0
+	for i, b := range piece {
+		if b >= ' ' && b != '"' && b != '\\' {
+			continue
+		}
+		line, copied = append(line, piece[copied:i]...), i+1
+		switch {
+		case b == '\t':
+			line = append(line, '\\', 't')
+		case b < ' ':
+			line = append(line, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
+		default:
+			line = append(line, '\\', b)
+		}
+	}
+	return append(line, piece[copied:]...)
+}

@@ -1,0 +1,151 @@
+package output
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/shuffle"
+)
+
+const (
+	// hugePiece is how much of a huge word is encoded at a time.
+	hugePiece = 64 << 10
+	// zstdWindow can be small, since sorted words resemble their neighbours.
+	zstdWindow = 1 << 20
+	// codecMemory is more than either compressor holds.
+	codecMemory = 6 << 20
+)
+
+// ErrEnough ends a merge whose top words have all been written. It is no failure.
+var ErrEnough = errors.New("the top words are written")
+
+// Part writes one output file. Its bytes depend on the words alone, not on how
+// they come in batches. For ranked output, it takes a merge of rankings.
+type Part struct {
+	writing job.Writing
+	format  lineFormat
+	out     io.WriteCloser
+	// lines have been written, of at most limit.
+	lines, limit uint64
+}
+
+// NewPart starts a part, which is whole once it is closed.
+func NewPart(w io.Writer, writing job.Writing) (*Part, error) {
+	format, known := lineFormats[writing.Format]
+	if !known {
+		return nil, fmt.Errorf("the output format %q is %w", writing.Format, errUnknown)
+	}
+	out, err := compressor(w, writing.Compress)
+	return &Part{writing: writing, format: format, out: out, limit: limitOf(writing)}, err
+}
+
+var errUnknown = errors.New("unknown to this release of Wordmill")
+
+func limitOf(writing job.Writing) uint64 {
+	if writing.Top == 0 {
+		return math.MaxUint64
+	}
+	return writing.Top
+}
+
+type uncompressed struct{ io.Writer }
+
+func (uncompressed) Close() error { return nil }
+
+func compressor(w io.Writer, codec job.PartCodec) (io.WriteCloser, error) {
+	switch codec {
+	case job.PlainParts:
+		return uncompressed{w}, nil
+	case job.GzipParts:
+		return gzip.NewWriter(w), nil
+	case job.ZstdParts:
+		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(zstdWindow), zstd.WithZeroFrames(true))
+	}
+	return nil, fmt.Errorf("the compression %q is %w", codec, errUnknown)
+}
+
+// MergeMemory is what to give the merge, for it and the part to stay within memory.
+func (p *Part) MergeMemory(memory int64) int64 {
+	if p.writing.Compress != job.PlainParts {
+		memory -= codecMemory
+	}
+	// A merge expects lines to take half of what it holds.
+	return 2 * memory / (1 + p.format.growth)
+}
+
+// NewEncoder implements shuffle.Sink.
+func (p *Part) NewEncoder() shuffle.Encoder {
+	encoder := p.format.newEncoder()
+	switch {
+	case p.writing.Ranked:
+		return rankedEncoder{encoder}
+	case p.writing.MinCount > 0:
+		return frequentEncoder{encoder, p.writing.MinCount}
+	}
+	return encoder
+}
+
+// WriteBatch implements shuffle.Sink.
+func (p *Part) WriteBatch(encoded []byte) error {
+	lines := uint64(bytes.Count(encoded, []byte{'\n'})) // no word holds a line end
+	for ; lines > p.limit-p.lines; lines-- {
+		encoded = encoded[:bytes.LastIndexByte(encoded[:len(encoded)-1], '\n')+1]
+	}
+	if _, err := p.out.Write(encoded); err != nil {
+		return err
+	}
+	if p.lines += lines; p.lines == p.limit {
+		return ErrEnough
+	}
+	return nil
+}
+
+// WriteHuge implements shuffle.Sink.
+func (p *Part) WriteHuge(word []byte, count uint64) error {
+	if count < p.writing.MinCount {
+		return nil
+	}
+	if p.writing.Ranked {
+		word = wordOfKey(word)
+	}
+	line := []byte(p.format.start)
+	for piece := range slices.Chunk(word, hugePiece) {
+		line = p.format.appendWord(line, piece)
+		if _, err := p.out.Write(line); err != nil {
+			return err
+		}
+		line = line[:0]
+	}
+	return p.WriteBatch(p.format.appendEnd(line, count))
+}
+
+// Lines says how many words have been written.
+func (p *Part) Lines() uint64 { return p.lines }
+
+// Close writes the end of a compressed part.
+func (p *Part) Close() error { return p.out.Close() }
+
+// frequentEncoder passes on the words that have at least some count.
+type frequentEncoder struct {
+	shuffle.Encoder
+	least uint64
+}
+
+func (e frequentEncoder) Add(word []byte, count uint64) {
+	if count >= e.least {
+		e.Encoder.Add(word, count)
+	}
+}
+
+// rankedEncoder passes on the words of a ranking's keys.
+type rankedEncoder struct{ shuffle.Encoder }
+
+func (e rankedEncoder) Add(key []byte, count uint64) { e.Encoder.Add(wordOfKey(key), count) }

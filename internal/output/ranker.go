@@ -1,0 +1,150 @@
+package output
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/shuffle"
+	"github.com/wordmill/wordmill/internal/spill"
+)
+
+const (
+	// writerMemory is what a shuffle.Writer holds at most.
+	writerMemory = 2 << 20
+	// fewRecords are not worth trimming.
+	fewRecords = 4096
+)
+
+// Ranker sorts the words of one partition into a ranking, in bounded memory.
+// Whenever its pile is full it is written to disk as a spill, itself a ranking,
+// and at the end the spills are merged. It must be closed.
+type Ranker struct {
+	limit uint64
+	// least is the count that a word needs. It rises once the top is full: words
+	// come in order, so one that only ties with the last of the top is too late.
+	least atomic.Uint64
+	pile  pile
+	key   []byte
+
+	spillDir string
+	file     *spill.File
+	spiller  *shuffle.Writer
+	spills   []shuffle.Source
+}
+
+// NewRanker returns a Ranker that holds at most memory bytes while it takes words.
+func NewRanker(writing job.Writing, memory int64, spillDir string) *Ranker {
+	r := &Ranker{limit: limitOf(writing), pile: pile{memory: memory - writerMemory}, spillDir: spillDir}
+	r.least.Store(writing.MinCount)
+	return r
+}
+
+type recordEncoder struct {
+	batch
+	least *atomic.Uint64
+}
+
+func (e *recordEncoder) Add(word []byte, count uint64) {
+	if count >= e.least.Load() {
+		e.encoded = appendRecord(e.encoded, word, count)
+	}
+}
+
+// NewEncoder implements shuffle.Sink.
+func (r *Ranker) NewEncoder() shuffle.Encoder { return &recordEncoder{least: &r.least} }
+
+// WriteBatch implements shuffle.Sink.
+func (r *Ranker) WriteBatch(records []byte) error {
+	for len(records) > 0 {
+		next := firstRecord(records)
+		if next.count() >= r.least.Load() && !r.pile.add(next) {
+			if err := r.spill(r.drain); err != nil {
+				return err
+			}
+			continue
+		}
+		if records = records[len(next):]; r.pile.length >= fewRecords && uint64(r.pile.length/2) >= r.limit {
+			r.pile.keepUpTo(r.rank()[r.limit-1])
+		}
+	}
+	return nil
+}
+
+// WriteHuge implements shuffle.Sink. The word is a spill of its own.
+func (r *Ranker) WriteHuge(word []byte, count uint64) error {
+	if count < r.least.Load() {
+		return nil
+	}
+	return r.spill(func(to *shuffle.Writer) error {
+		r.key = appendKey(slices.Grow(r.key[:0], 1+countBytes+len(word)), word, count)
+		return to.Add(r.key, count)
+	})
+}
+
+// WriteRanking writes a run of one section, with m to merge any spills. It holds
+// the top words, and may hold more. Only Close may follow it.
+func (r *Ranker) WriteRanking(ctx context.Context, m shuffle.Merger, w io.Writer, compress bool) (shuffle.Section, error) {
+	run := shuffle.NewWriter(w, compress)
+	if len(r.spills) == 0 {
+		if err := r.drain(run); err != nil {
+			return shuffle.Section{}, err
+		}
+		return run.EndSection()
+	}
+	if err := r.spill(r.drain); err != nil {
+		return shuffle.Section{}, err
+	}
+	r.pile, r.key = pile{}, nil
+	return run.MergeSection(ctx, m, r.spills)
+}
+
+// Close frees the Ranker's disk space.
+func (r *Ranker) Close() {
+	if r.file != nil {
+		_ = r.file.Close() // nothing in it is needed any more
+	}
+}
+
+// rank lists the pile's top words, and raises least if there are enough.
+func (r *Ranker) rank() []place {
+	top := r.pile.rank(r.limit)
+	if uint64(len(top)) == r.limit {
+		r.least.Store(max(r.least.Load(), r.pile.at(top[len(top)-1]).count()+1))
+	}
+	return top
+}
+
+// drain empties the pile into a section.
+func (r *Ranker) drain(to *shuffle.Writer) error {
+	defer r.pile.empty()
+	for _, where := range r.rank() {
+		next := r.pile.at(where)
+		r.key = appendKey(r.key[:0], next.word(), next.count())
+		if err := to.Add(r.key, next.count()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Ranker) spill(write func(*shuffle.Writer) error) (err error) {
+	if r.file == nil {
+		if r.file, err = spill.Create(r.spillDir); err != nil {
+			return err
+		}
+		r.spiller = shuffle.NewWriter(r.file, false)
+	}
+	var section shuffle.Section
+	if err = write(r.spiller); err == nil {
+		section, err = r.spiller.EndSection()
+	}
+	if err != nil {
+		return fmt.Errorf("spill to disk: %w", err)
+	}
+	r.spills = append(r.spills, shuffle.FileSource("spill file", r.file, section))
+	return nil
+}

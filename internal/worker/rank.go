@@ -1,0 +1,43 @@
+package worker
+
+import (
+	"context"
+	"errors"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/output"
+	"github.com/wordmill/wordmill/internal/shuffle"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// rankPartition is the reduce task of a ranked job. It merges one partition into
+// a ranking: a run of one section, by falling count.
+func (a *attempt) rankPartition(ctx context.Context) (job.Commit, error) {
+	// Nothing is uploaded until the merge is over, so it and the sort share all the memory.
+	ranker := output.NewRanker(a.spec.Writing, a.TaskMemory/2, a.SpillDir)
+	defer ranker.Close()
+	commit, err := a.sumPartition(ctx, ranker, a.TaskMemory/2)
+	if err != nil {
+		return commit, err
+	}
+
+	run := store.NewBlobWriter(ctx, a.system.Store, a.spec.Run(a.id))
+	defer run.Abort()
+	section, err := ranker.WriteRanking(ctx, a.merger(a.TaskMemory-uploadMemory), run, a.spec.Scratch.IsS3())
+	if err != nil {
+		return commit, err
+	}
+	commit.Counters.ShuffleBytes, commit.Sections = run.Size(), encodeSections([]shuffle.Section{section})
+	return commit, run.Close()
+}
+
+// mergeRankings is the rank task. It merges the reducers' rankings into the one part.
+func (a *attempt) mergeRankings(ctx context.Context) (job.Commit, error) {
+	return a.stagePart(ctx, func(part *output.Part, memory int64) (job.Commit, error) {
+		_, err := a.merge(ctx, part, memory)
+		if errors.Is(err, output.ErrEnough) {
+			err = nil
+		}
+		return job.Commit{}, err
+	})
+}
