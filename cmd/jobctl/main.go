@@ -1,15 +1,30 @@
 // Command jobctl sets a cluster up, and watches and cancels its jobs.
 package main
 
-import "github.com/wordmill/wordmill/internal/cli"
+import (
+	"context"
+	"errors"
+	"fmt"
 
-const description = `Set a Wordmill cluster up, and watch and cancel its jobs.`
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+const description = `Set a Wordmill cluster up, and watch and cancel its jobs.
+
+Wherever a job's ID is asked for, the --key that it was submitted with serves too.
+A job is kept for seven days after its end.`
 
 type flags struct {
 	cli.Common
 	cli.Services `group:"Cluster"`
 
-	Init initCommand `cmd:"" help:"Make the streams, the consumers and the scratch bucket, unless they exist."`
+	List   listCommand   `cmd:"" help:"List the jobs: those under way first, then the newest."`
+	Status statusCommand `cmd:"" help:"Show a job's progress, counters, and retries with their causes."`
+	Wait   waitCommand   `cmd:"" help:"Wait for a job to end, and exit as submit would. A signal leaves the job running."`
+	Cancel cancelCommand `cmd:"" help:"Cancel a job, unless it has begun to publish its output."`
+	Init   initCommand   `cmd:"" help:"Make the streams, the consumers and the scratch bucket, unless they exist."`
 }
 
 // output is the flag of each command that prints.
@@ -17,8 +32,43 @@ type output struct {
 	JSON bool `name:"json" help:"Print JSON on standard output."`
 }
 
+// target is the argument of each command that is about one job.
+type target struct {
+	ID string `arg:"" help:"The job's ID, or its key."`
+}
+
 func command() cli.Command {
 	return cli.Command{Name: "jobctl", Description: description, Flags: new(flags)}
 }
 
 func main() { command().Main() }
+
+// withQueue connects to NATS for the length of one command.
+func (f *flags) withQueue(ctx context.Context, display *cli.Display, use func(*queue.Queue) error) error {
+	q, err := f.OpenQueue(ctx, "jobctl", cli.ClientPatience, display.Outage("NATS"))
+	if err != nil {
+		return explainDenial(err)
+	}
+	defer q.Close()
+	if err = use(q); errors.Is(err, queue.ErrNoJob) {
+		return fmt.Errorf("%w: jobctl list shows those that are running or ended in the last seven days", err)
+	}
+	return err
+}
+
+func withMonitor(q *queue.Queue, use func(*monitor.Monitor) error) error {
+	m, err := monitor.New(q)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	return use(m)
+}
+
+// explainDenial is for an error from connecting, when a user who may only read finds no streams.
+func explainDenial(err error) error {
+	if errors.Is(err, queue.ErrDenied) {
+		return fmt.Errorf("%w: if the cluster is new, run jobctl init as a user who may make streams", err)
+	}
+	return err
+}

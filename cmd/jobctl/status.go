@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+// rowsShown is how much of a list the table has. JSON has all of it.
+const rowsShown = 10
+
+type statusCommand struct {
+	target
+	output
+}
+
+// detailedJob is a job as status --json shows it. Scripts depend on these names.
+type detailedJob struct {
+	listedJob
+	Retries    []attempt       `json:"retries"`
+	Stragglers []attempt       `json:"stragglers"`
+	Top        []job.WordCount `json:"top,omitempty"`
+	Partial    bool            `json:"partial_history,omitempty"`
+}
+
+type attempt struct {
+	Task    string      `json:"task"`
+	Try     int         `json:"attempt"`
+	Worker  string      `json:"worker"`
+	Started time.Time   `json:"started"`
+	Seconds float64     `json:"seconds"`
+	Outcome job.Outcome `json:"outcome"`
+	Cause   string      `json:"cause,omitempty"`
+}
+
+func asJSON(a monitor.Attempt) attempt {
+	return attempt{a.Task.Name(), a.Try, a.Worker, a.Start.UTC(), a.Took.Round(time.Millisecond).Seconds(), a.Outcome, a.RetryCause}
+}
+
+func (c *statusCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {
+	var d monitor.Detail
+	err := f.withQueue(ctx, cli.NewDisplay(streams.Err, false), func(q *queue.Queue) error {
+		return withMonitor(q, func(m *monitor.Monitor) (err error) {
+			d, err = m.Detail(ctx, c.ID)
+			return err
+		})
+	})
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return cli.PrintJSON(streams.Out,
+			detailedJob{listed(d.Job), mapped(d.Retries(), asJSON), mapped(d.Stragglers(), asJSON), d.Top, d.Partial})
+	}
+	_, err = io.WriteString(streams.Out, describeJob(d.Job)+describePhases(d)+describeCounters(d)+describeAttempts(d)+describeTop(d))
+	return err
+}
+
+func describeJob(j monitor.Job) string {
+	var rows table
+	note := func(label, text string) {
+		if text != "" {
+			rows.add(label, text)
+		}
+	}
+	note("name", j.Spec.Name)
+	note("key", j.Spec.Key)
+	note("state", string(j.State))
+	note("cause", j.Error)
+	note("holdup", j.Holdup)
+	note("submitted", j.Created.Local().Format(time.DateTime+" MST"))
+	if !j.Spec.Deadline.IsZero() {
+		note("deadline", j.Spec.Deadline.Local().Format(time.DateTime+" MST"))
+	}
+	note("took", cli.Seconds(j.Took()))
+	label := "input"
+	for _, input := range j.Spec.Inputs {
+		note(label, input)
+		label = ""
+	}
+	note("output", j.Destination())
+	return "Job " + cli.Printable(string(j.Spec.ID)) + "\n" + rows.render("  ")
+}
+
+func describePhases(d monitor.Detail) string {
+	var rows table
+	for _, phase := range d.Phases {
+		cells := []string{string(phase.Name), fmt.Sprintf("%3d%%", phase.Percent), cli.Commas(phase.Committed) + "/" + cli.Count(phase.Tasks, "task")}
+		if phase.Rate > 0 {
+			cells = append(cells, size(phase.Rate)+"/s")
+		}
+		rows.add(cells...)
+	}
+	return rows.section("Progress")
+}
+
+func describeCounters(d monitor.Detail) string {
+	rows, heading := table{{"input", size(d.Spec.InputBytes) + " in " + cli.Count(d.Spec.Files, "file")}}, "Counters"
+	if d.State.Stoppable() {
+		heading = "Counters so far"
+	}
+	note := func(label, text string, known bool) {
+		if known || d.State == job.Succeeded {
+			rows.add(label, text)
+		}
+	}
+	c := d.Counters
+	note("words", cli.Commas(c.Words), c.Words > 0)
+	note("distinct", cli.Commas(c.Distinct), c.Distinct > 0)
+	note("shuffled", size(c.ShuffleBytes), c.ShuffleBytes > 0)
+	note("output", size(c.OutputBytes), c.OutputBytes > 0)
+	return rows.section(heading)
+}
+
+func describeAttempts(d monitor.Detail) string {
+	text := attemptSection("Retries", d.Retries(), func(a monitor.Attempt) []string {
+		return []string{a.Task.Name(), fmt.Sprintf("attempt %d", a.Try), a.RetryCause}
+	}) + attemptSection("Stragglers", d.Stragglers(), func(a monitor.Attempt) []string {
+		return []string{a.Task.Name(), cli.Seconds(a.Took), fmt.Sprintf("%.1f times the median, on worker %s", a.Slowness, a.Worker)}
+	})
+	if d.Partial {
+		text += "\nThe history of some tasks is gone, so retries may be missing.\n"
+	}
+	return text
+}
+
+func attemptSection(heading string, attempts []monitor.Attempt, row func(monitor.Attempt) []string) string {
+	if len(attempts) > rowsShown {
+		heading = fmt.Sprintf("%s (%d of %s; --json has all)", heading, rowsShown, cli.Commas(len(attempts)))
+	}
+	return table(mapped(attempts[:min(len(attempts), rowsShown)], row)).section(heading)
+}
+
+func describeTop(d monitor.Detail) string {
+	var rows table
+	for _, top := range d.Top[:min(len(d.Top), rowsShown)] {
+		rows.add(fmt.Sprintf("%*s", len(cli.Commas(d.Top[0].Count)), cli.Commas(top.Count)), cmp.Or(top.Word, "(the empty word)"))
+	}
+	return rows.section("Top words")
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/wordmill/wordmill/internal/cli"
+)
+
+// table is rows of cells. Users' text belongs in the last column, where neither
+// wide nor right-to-left letters can push another cell out of place.
+type table [][]string
+
+func (t *table) add(cells ...string) { *t = append(*t, cells) }
+
+// render lines the columns up, and escapes every cell.
+func (t table) render(indent string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range t {
+		_, _ = columns.Write([]byte(indent + strings.Join(mapped(row, cli.Printable), "\t") + "\n"))
+	}
+	_ = columns.Flush() // a Builder does not fail
+	return text.String()
+}
+
+// section is the table under a heading, or nothing if it is empty.
+func (t table) section(heading string) string {
+	if len(t) == 0 {
+		return ""
+	}
+	return "\n" + heading + "\n" + t.render("  ")
+}
+
+// shorten keeps a long name from wrapping every row of a list.
+func shorten(text string) string {
+	const longest = 60
+	if letters := []rune(text); len(letters) > longest {
+		return string(letters[:longest-1]) + "…"
+	}
+	return text
+}
+
+func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }

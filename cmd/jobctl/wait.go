@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/client"
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+type waitCommand struct {
+	target
+	output
+	Quiet bool `short:"q" help:"Show no progress and no summary."`
+}
+
+func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {
+	display := cli.NewDisplay(streams.Err, c.Quiet)
+	defer display.Close()
+	var status job.Status
+	err := f.withQueue(ctx, display, func(q *queue.Queue) (err error) {
+		if status, err = q.Find(ctx, c.ID); err == nil {
+			status, err = follow(ctx, q, status, display)
+		}
+		return err
+	})
+	display.Close()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return fmt.Errorf("%w: the job is left as it is", context.Cause(ctx))
+	case err != nil:
+		return err
+	case c.JSON:
+		err = cli.PrintJSON(streams.Out, cli.Summarize(status))
+	case status.State == job.Succeeded && !c.Quiet:
+		fmt.Fprintf(streams.Err, "Counted %s, %s distinct, in %s\n", cli.Count(status.Counters.Words, "word"),
+			cli.Commas(status.Counters.Distinct), cli.Seconds(monitor.Job{Status: status}.Took()))
+	}
+	return errors.Join(cli.JobError(status), err)
+}
+
+func follow(ctx context.Context, q *queue.Queue, found job.Status, display *cli.Display) (job.Status, error) {
+	status, err := client.Client{System: lifecycle.System{Queue: q}}.Follow(ctx, found.Spec.ID, display.Show)
+	if errors.Is(err, queue.ErrDenied) && found.Spec.Overdue() {
+		// This user may not record the failure, but no worker publishes past the deadline.
+		found.State, found.Error = job.Failed, lifecycle.ErrTimedOut.Error()
+		return found, nil
+	}
+	return status, err
+}

@@ -1,0 +1,134 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// Lost is the outcome of an attempt that fell silent and never recorded its end.
+const Lost job.Outcome = "lost"
+
+// A straggler takes stragglerFactor times as long as the median task of its phase,
+// and by stragglerMargin, so that the jitter of tiny tasks makes none.
+const (
+	stragglerFactor = 2
+	stragglerMargin = time.Second
+	// fewestForMedian is how many tasks must have committed before any is judged.
+	fewestForMedian = 3
+)
+
+// Attempt is one try at a task. Its Outcome is job.Started only while it is running.
+type Attempt struct {
+	Task    job.Task
+	Worker  string
+	Outcome job.Outcome
+	Cause   string
+	// Start and End are by the clock of NATS. A running attempt ends now, and a
+	// lost one when its task was taken up again.
+	Start, End time.Time
+	Took       time.Duration
+	Bytes      int64
+	// Try counts the attempts at the task, from 1. RetryCause says why a later one was needed.
+	Try        int
+	RetryCause string
+	// Slowness is set for a straggler: its time over that of the phase's median task.
+	Slowness float64
+}
+
+// Retry reports whether the task had been started before.
+func (a Attempt) Retry() bool { return a.Try > 1 }
+
+// Straggler reports whether the attempt is taking, or took, far longer than its fellows.
+func (a Attempt) Straggler() bool { return a.Slowness > 0 }
+
+// Fruitful reports whether the attempt's work counts, or may yet.
+func (a Attempt) Fruitful() bool { return a.Outcome == job.Committed || a.Outcome == job.Started }
+
+// present is what is known besides the history, by which the attempts with no end are judged.
+type present struct {
+	now time.Time
+	// ended is zero while the job runs.
+	ended    time.Time
+	reports  heard
+	silence  time.Duration
+	complete map[job.Phase]bool
+}
+
+// judge sorts attempts by their start, and works out what their events do not say.
+func judge(attempts []Attempt, p present) {
+	slices.SortStableFunc(attempts, func(a, b Attempt) int { return a.Start.Compare(b.Start) })
+	tries := make(map[job.Task][]*Attempt, len(attempts))
+	for i := range attempts {
+		tries[attempts[i].Task] = append(tries[attempts[i].Task], &attempts[i])
+	}
+	for _, all := range tries {
+		won := slices.ContainsFunc(all, func(a *Attempt) bool { return a.Outcome == job.Committed })
+		for i, a := range all {
+			if a.Outcome == job.Started {
+				p.settle(a, all[i+1:], won)
+			}
+			if a.Try = i + 1; i > 0 {
+				a.RetryCause = retryCause(*all[i-1])
+			}
+		}
+	}
+	markStragglers(attempts)
+}
+
+// settle decides on an attempt whose end is not recorded.
+func (p present) settle(a *Attempt, later []*Attempt, won bool) {
+	report, speaking := p.reports[assignment{a.Task, a.Worker}]
+	// A container that is restarted keeps its name.
+	replaced := slices.ContainsFunc(later, func(next *Attempt) bool { return next.Worker == a.Worker })
+	switch {
+	case !replaced && (speaking || len(later) == 0 && p.now.Sub(a.Start) < p.silence):
+		a.End, a.Bytes = p.now, report.Done
+	case len(later) > 0:
+		a.Outcome, a.End = Lost, later[0].Start
+	case !won && p.complete[a.Task.Phase]:
+		a.Outcome = job.Committed // and only the event was lost
+	case p.ended.IsZero():
+		a.Outcome, a.End = Lost, p.now
+	default:
+		a.Outcome, a.End = Lost, p.ended
+	}
+	a.Took = max(0, a.End.Sub(a.Start))
+	a.End = a.Start.Add(a.Took)
+}
+
+func retryCause(before Attempt) string {
+	switch before.Outcome {
+	case Lost:
+		return fmt.Sprintf("worker %s died or lost touch", before.Worker)
+	case job.HandedBack:
+		return fmt.Sprintf("worker %s was stopped, and handed the task back", before.Worker)
+	case job.Faulted:
+		return fmt.Sprintf("it failed on worker %s: %s", before.Worker, before.Cause)
+	default:
+		return fmt.Sprintf("worker %s was silent for too long, so a twin was started", before.Worker)
+	}
+}
+
+func markStragglers(attempts []Attempt) {
+	times := map[job.Phase][]time.Duration{}
+	for _, a := range attempts {
+		if a.Outcome == job.Committed && a.Took > 0 {
+			times[a.Task.Phase] = append(times[a.Task.Phase], a.Took)
+		}
+	}
+	for _, phase := range times {
+		slices.Sort(phase)
+	}
+	for i, a := range attempts {
+		fellows := times[a.Task.Phase]
+		if len(fellows) < fewestForMedian || !a.Fruitful() {
+			continue
+		}
+		if median := fellows[len(fellows)/2]; a.Took >= max(stragglerFactor*median, median+stragglerMargin) {
+			attempts[i].Slowness = float64(a.Took) / float64(median)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+// Job is a job's status and how far it has come.
+type Job struct {
+	job.Status
+	// Phases is empty in a list for a job that failed or was cancelled.
+	Phases []Phase
+	// Holdup says why a running job is not moving, if that is known.
+	Holdup string
+}
+
+// Phase is the progress of one phase. Scripts depend on the JSON names.
+type Phase struct {
+	Name      job.Phase `json:"name"`
+	Tasks     int       `json:"tasks"`
+	Committed int       `json:"committed"`
+	// Percent counts in the tasks that are under way. It is 100 only when all have committed.
+	Percent int `json:"percent"`
+	// Rate is bytes of the phase's input a second. It is not known in a list.
+	Rate int64 `json:"bytes_per_second,omitempty"`
+}
+
+// Title is the best name that the job has for people.
+func (j Job) Title() string {
+	return cmp.Or(j.Spec.Name, j.Spec.Key, strings.Join(j.Spec.Inputs, " "), string(j.Spec.ID))
+}
+
+// Destination says where the output goes.
+func (j Job) Destination() string {
+	if j.Spec.Out == j.Spec.Results() {
+		return "fetched by submit"
+	}
+	return string(j.Spec.Out)
+}
+
+// Took is the time from submission to the end, or to now.
+func (j Job) Took() time.Duration {
+	return max(0, cmp.Or(j.Ended, time.Now()).Sub(j.Created))
+}
+
+// Current is the phase that a running job is in, or nil.
+func (j Job) Current() *Phase {
+	for i, phase := range j.Phases {
+		if j.State == job.Running && phase.Committed < phase.Tasks {
+			return &j.Phases[i]
+		}
+	}
+	return nil
+}
+
+// look finds out how far a job has come. The ledger is nil unless the job is under way.
+func (m *Monitor) look(ctx context.Context, status job.Status) (Job, *queue.Ledger, error) {
+	j, spec := Job{Status: status}, status.Spec
+	switch status.State {
+	case job.Failed, job.Cancelled:
+		return j, nil, nil
+	case job.Committing, job.Succeeded:
+		j.Phases = phases(spec, spec.Tasks, nil)
+		return j, nil, nil
+	case job.Submitting, job.Running:
+	}
+
+	reports := m.reports.of(ctx, spec.ID)
+	ledger, err := m.queue.PeekLedger(ctx, spec.ID)
+	if err != nil {
+		return j, nil, err
+	}
+	var commits uint64
+	if ledger != nil {
+		commits = ledger.Length
+	} else if now, err := m.queue.Status(ctx, spec.ID); err == nil && now.Value.State.Ended() {
+		return m.look(ctx, now.Value)
+	}
+	j.Phases = phases(spec, func(phase job.Phase) int {
+		first, last := spec.Sequences(phase)
+		return int(max(min(commits, last)+1, first) - first)
+	}, reports)
+	if current := j.Current(); current != nil {
+		j.Holdup = reports.holdup(current.Name)
+	}
+	return j, ledger, nil
+}
+
+func phases(spec job.Spec, committed func(job.Phase) int, reports heard) (all []Phase) {
+	for _, name := range spec.Phases() {
+		phase := Phase{Name: name, Tasks: spec.Tasks(name), Committed: committed(name)}
+		switch {
+		case phase.Tasks == 0: // not planned yet
+		case phase.Committed >= phase.Tasks:
+			phase.Percent = 100
+		default:
+			phase.Percent = min(99, int(100*(float64(phase.Committed)+reports.partlyDone(name))/float64(phase.Tasks)))
+		}
+		all = append(all, phase)
+	}
+	return all
+}
