@@ -4,10 +4,33 @@ import (
 	"context"
 	"io"
 
+	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/client"
+	"github.com/wordmill/wordmill/internal/job"
 )
+
+// AfterApply is kong's hook. It refuses, before any work, a result that a terminal could not show.
+func (f *flags) AfterApply(streams cli.Streams) error {
+	_, terminal := cli.Terminal(streams.Out)
+	printed := len(f.Paths) > 1 && f.Paths[len(f.Paths)-1] == standardOutput && !f.Job.DryRun
+	if terminal && printed && f.Output.Compress != uncompressed {
+		return cli.Usagef("--compress would write binary data to a terminal: redirect standard output, or give OUT a folder")
+	}
+	return nil
+}
 
 // deliver brings a finished job's result to OUT.
 func (f *flags) deliver(ctx context.Context, j *client.Job, stdout io.Writer) error {
-	return j.Deliver(ctx, stdout)
+	columns, terminal := cli.Terminal(stdout)
+	switch w := j.Spec.Writing; {
+	case !terminal:
+		return j.Deliver(ctx, stdout)
+	case w.Top == 0 || w.Format != job.TSVLines:
+		return j.Deliver(ctx, cli.PrintableLines(stdout))
+	}
+	table := cli.NewTable(stdout, columns, j.Spec.Writing.Top)
+	if err := j.Deliver(ctx, table); err != nil {
+		return err
+	}
+	return table.Close()
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 )
 
+const uncompressed = "none"
+
 // outputFlags say which totals are written, and how.
 type outputFlags struct {
 	Sort     *string `enum:"word,count" placeholder:"word|count" help:"Order of the lines. count gives one file by falling count, with ties in byte order (default: word)."`
@@ -32,7 +34,7 @@ func (f outputFlags) apply(r *client.Request) error {
 	if f.Format != "tsv" {
 		w.Format = job.LineFormat(f.Format)
 	}
-	if f.Compress != "none" {
+	if f.Compress != uncompressed {
 		w.Compress = job.PartCodec(f.Compress)
 	}
 	r.Writing = w

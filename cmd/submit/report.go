@@ -73,22 +73,49 @@ func describePlan(request client.Request, o outcome) string {
 	if o.hasPipes {
 		text += row("", "and whatever the pipes bring")
 	}
-	return text + describeWork(request, o)
+	return text + describeTasks(o.Spec) + row("output", describeOut(request))
 }
 
 func describeSuccess(request client.Request, o outcome) string {
 	counters := o.Counters
 	return fmt.Sprintf("Counted %s, %s distinct, in %s\n",
-		cli.Count(counters.Words, "word"), cli.Commas(counters.Distinct), cli.Seconds(o.took)) +
-		describeInput(o) + describeWork(request, o)
+		cli.Count(counters.Words, unitOf(o.Spec)), cli.Commas(counters.Distinct), cli.Seconds(o.took)) +
+		describeInput(o) + describeTasks(o.Spec) + row("output", describeOut(request)+describeWritten(o))
 }
 
-func describeWork(request client.Request, o outcome) string {
-	var tasks []string
-	for _, phase := range o.Spec.Phases() {
-		tasks = append(tasks, cli.Commas(o.Spec.Tasks(phase))+" "+string(phase))
+func unitOf(spec job.Spec) string {
+	if n := spec.Counting.NGram; n > 1 {
+		return fmt.Sprintf("%d-gram", n)
 	}
-	return row("tasks", strings.Join(tasks, ", ")) + row("output", cmp.Or(string(request.Out), "standard output"))
+	return "word"
+}
+
+func describeOut(request client.Request) string {
+	return cmp.Or(string(request.Out), "standard output")
+}
+
+// describeWritten says what the output holds, unless that is every word in byte order.
+func describeWritten(o outcome) string {
+	w := o.Spec.Writing
+	if !w.Ranked && w.MinCount == 0 {
+		return ""
+	}
+	text := ", " + cli.Count(o.Counters.Written, unitOf(o.Spec))
+	if w.Ranked {
+		text += " by count"
+	}
+	if w.MinCount > 1 {
+		text += ", each seen at least " + cli.Count(w.MinCount, "time")
+	}
+	return text
+}
+
+func describeTasks(spec job.Spec) string {
+	var tasks []string
+	for _, phase := range spec.Phases() {
+		tasks = append(tasks, cli.Commas(spec.Tasks(phase))+" "+string(phase))
+	}
+	return row("tasks", strings.Join(tasks, ", "))
 }
 
 func row(label, text string) string { return fmt.Sprintf("  %-8s %s\n", label, cli.Printable(text)) }

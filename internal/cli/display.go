@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/term"
 
 	"github.com/wordmill/wordmill/internal/client"
 )
@@ -44,7 +43,7 @@ type stage struct {
 // NewDisplay writes to out. A quiet display says only what holds a job up.
 func NewDisplay(out io.Writer, quiet bool) *Display {
 	d := &Display{out: out, quiet: quiet, logged: time.Now()}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if _, ok := Terminal(out); ok && os.Getenv("TERM") != "dumb" {
 		d.bars = &bars{out: out}
 	}
 	return d

@@ -29,6 +29,8 @@ type Summary struct {
 	Written      uint64  `json:"written"`
 	MapTasks     int     `json:"map_tasks"`
 	Reducers     int     `json:"reducers"`
+	RankTasks    int     `json:"rank_tasks"`
+	Parts        int     `json:"parts"`
 	ShuffleBytes int64   `json:"shuffle_bytes"`
 	OutputBytes  int64   `json:"output_bytes"`
 	Seconds      float64 `json:"seconds"`
@@ -44,6 +46,7 @@ func Summarize(status job.Status) Summary {
 	return Summary{
 		ID: spec.ID, Name: spec.Name, Key: spec.Key, State: status.State, Error: status.Error, Out: string(spec.Out),
 		Files: spec.Files, InputBytes: spec.InputBytes, MapTasks: spec.MapTasks, Reducers: spec.Reducers,
+		RankTasks: spec.Tasks(job.Rank), Parts: spec.Parts(),
 		Words: counters.Words, Distinct: counters.Distinct, Written: counters.Written, ReadCounters: counters.ReadCounters,
 		ShuffleBytes: counters.ShuffleBytes, OutputBytes: counters.OutputBytes,
 		Seconds: until.Sub(status.Created).Round(time.Millisecond).Seconds(),

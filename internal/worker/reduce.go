@@ -18,27 +18,22 @@ const uploadMemory = 16 << 20
 // reducePartition merges one partition into a staged part.
 func (a *attempt) reducePartition(ctx context.Context) (job.Commit, error) {
 	return a.stagePart(ctx, func(part *output.Part, memory int64) (job.Commit, error) {
-		return a.sumPartition(ctx, part, memory)
+		return a.sumPartition(ctx, a.merger(memory, a.noteProgress), part)
 	})
 }
 
 // sumPartition gives a sink the totals of the task's partition.
-func (a *attempt) sumPartition(ctx context.Context, to shuffle.Sink, memory int64) (job.Commit, error) {
+func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to shuffle.Sink) (job.Commit, error) {
 	leaders := &output.Leaders{Sink: to}
-	totals, err := a.merge(ctx, leaders, memory)
+	totals, err := a.merge(ctx, merger, leaders)
 	return job.Commit{Counters: job.Counters{Distinct: totals.Distinct}, Top: leaders.Top()}, err
 }
 
 // merge merges the sections that the index gives this task.
-func (a *attempt) merge(ctx context.Context, to shuffle.Sink, memory int64) (totals shuffle.Totals, err error) {
+func (a *attempt) merge(ctx context.Context, merger shuffle.Merger, to shuffle.Sink) (totals shuffle.Totals, err error) {
 	sources, err := a.readSources(ctx)
 	if err == nil {
 		a.report()
-		merger := a.merger(memory)
-		merger.OnProgress = func(done, total int64) {
-			a.total.Store(total)
-			a.done.Store(done)
-		}
 		totals, err = merger.MergeInto(ctx, sources, to)
 	}
 	if errors.Is(err, shuffle.ErrCorrupt) || errors.Is(err, store.ErrNotFound) {
@@ -47,8 +42,13 @@ func (a *attempt) merge(ctx context.Context, to shuffle.Sink, memory int64) (tot
 	return totals, err
 }
 
-func (a *attempt) merger(memory int64) shuffle.Merger {
-	return shuffle.Merger{Memory: memory, Parallelism: a.Concurrency, SpillDir: a.SpillDir}
+func (a *attempt) merger(memory int64, onProgress func(done, total int64)) shuffle.Merger {
+	return shuffle.Merger{Memory: memory, Parallelism: a.Concurrency, SpillDir: a.SpillDir, OnProgress: onProgress}
+}
+
+func (a *attempt) noteProgress(done, total int64) {
+	a.total.Store(total)
+	a.done.Store(done)
 }
 
 // stagePart stages the task's part, which fill writes with a merge of some
