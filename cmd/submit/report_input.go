@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/job"
 )
 
 func describeInput(o outcome) string {
@@ -17,5 +18,19 @@ func describeInput(o outcome) string {
 		}
 		text += row("skipped", names+" (--hidden reads names that start with _ or .)")
 	}
-	return text
+	return text + describeRecords(o.Counters.ReadCounters)
+}
+
+func describeRecords(c job.ReadCounters) string {
+	if c.Records+c.SkippedRecords+c.BadRecords == 0 {
+		return ""
+	}
+	text := cli.Commas(c.Records) + " counted"
+	if c.SkippedRecords > 0 {
+		text += ", " + cli.Commas(c.SkippedRecords) + " skipped with the field absent or null"
+	}
+	if c.BadRecords > 0 {
+		text += ", " + cli.Commas(c.BadRecords) + " skipped as malformed"
+	}
+	return row("records", text)
 }

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/input/charset"
 )
 
 // overread is how far past its end a piece is requested at first, in the hope
@@ -16,6 +19,7 @@ const overread = 64 << 10
 type cutReader struct {
 	source
 	separators string
+	charset    charset.Charset
 
 	body io.ReadCloser
 	// position is the file offset of body's next byte, and limit of its end.
@@ -25,9 +29,14 @@ type cutReader struct {
 	started, done bool
 }
 
-func newCutReader(src source, separators string) *cutReader {
-	// Whether Start is a cut depends on the byte before it.
-	return &cutReader{source: src, separators: separators, position: max(src.Start-1, 0), started: src.Start == 0}
+func newCutReader(src source, separators string, c charset.Charset) *cutReader {
+	unit := int64(c.Unit)
+	src.Start, src.End = divideUp(src.Start, unit)*unit, min(divideUp(src.End, unit)*unit, src.Size)
+	return &cutReader{
+		source: src, separators: separators, charset: c,
+		// Whether Start is a cut depends on the character before it.
+		position: max(src.Start-unit, 0), started: src.Start == 0, done: src.Start >= src.End,
+	}
 }
 
 func (r *cutReader) Read(p []byte) (int, error) {
@@ -48,7 +57,7 @@ func (r *cutReader) Read(p []byte) (int, error) {
 			at += int64(skip)
 			data, r.started, r.offset = p[:copy(p, data[skip:])], true, at
 		}
-		if from := max(r.End-1-at, 0); from < int64(len(data)) {
+		if from := max(r.End-int64(r.charset.Unit)-at, 0); r.End < r.Size && from < int64(len(data)) {
 			if end := r.afterSeparator(data[from:]); end >= 0 {
 				data, r.done = data[:from+int64(end)], true
 			}
@@ -60,15 +69,26 @@ func (r *cutReader) Read(p []byte) (int, error) {
 	return 0, io.EOF
 }
 
-// afterSeparator finds the first cut in data, or -1.
+// afterSeparator finds the first cut in data, or -1. No charset but the wide
+// ones has a separator's byte inside another character.
 func (r *cutReader) afterSeparator(data []byte) int {
-	if at := bytes.IndexAny(data, r.separators); at >= 0 {
-		return at + 1
+	unit := r.charset.Unit
+	if unit == 1 {
+		if at := bytes.IndexAny(data, r.separators); at >= 0 {
+			return at + 1
+		}
+		return -1
+	}
+	for end := unit; end <= len(data); end += unit {
+		character := data[end-unit : end]
+		if strings.IndexByte(r.separators, character[r.charset.Low]) >= 0 && bytes.Count(character, []byte{0}) == unit-1 {
+			return end
+		}
 	}
 	return -1
 }
 
-// readOn reads the file's next bytes, requesting more of it when it must.
+// readOn reads the file's next whole units, requesting more of it when it must.
 func (r *cutReader) readOn(p []byte) (n int, err error) {
 	if r.body == nil {
 		r.limit = min(r.Size, max(r.End+overread, 2*r.position-r.End))
@@ -76,7 +96,12 @@ func (r *cutReader) readOn(p []byte) (n int, err error) {
 			return 0, err
 		}
 	}
-	n, err = r.body.Read(p)
+	unit := r.charset.Unit
+	for n, err = r.body.Read(p[:len(p)-len(p)%unit]); err == nil && n%unit != 0; {
+		var more int
+		more, err = r.body.Read(p[n : n+1])
+		n += more
+	}
 	r.position += int64(n)
 	if errors.Is(err, io.EOF) {
 		r.done = r.position == r.Size

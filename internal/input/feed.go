@@ -1,122 +1,121 @@
 package input
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"unicode/utf8"
 
-	vectorutf8 "github.com/segmentio/asm/utf8"
-	"golang.org/x/text/transform"
-
-	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/words"
 )
 
 // blockSize lets a block stay in the core's own cache from the read to the count.
 const blockSize = 128 << 10
 
-var byteOrderMark = []byte("\uFEFF")
+// longWordError is a word past words.MaxLength.
+type longWordError struct{ offset int64 }
 
-// text is a stretch of one file.
-type text struct {
-	io.Reader
-	name job.Location
-	// start gives the offset of the stretch in the file, once something has been read.
-	start func() int64
-}
+func (longWordError) Error() string { return "a word longer than 16 MiB" }
 
-// feeder hands texts to a scanner as blocks of valid UTF-8.
+// feeder hands one text after another to a scanner, as blocks of valid UTF-8.
+// The offsets in its errors count from the start of the text.
 type feeder struct {
-	scanner   words.Scanner
-	onInvalid job.OnInvalid
-	buffer    []byte
+	scanner words.Scanner
+	buffer  []byte
+	// The buffer starts with filled bytes that the scanner is yet to deal with, of which
+	// checked are known to be valid. At limit they are a block. passed bytes came before them.
+	filled, checked, limit int
+	passed                 int64
 }
 
-func newFeeder(scanner words.Scanner, onInvalid job.OnInvalid, expectedBytes int64) *feeder {
+func newFeeder(scanner words.Scanner, expectedBytes int64) *feeder {
 	const minBlock = 512
-	return &feeder{scanner, onInvalid, paddedBuffer(int(min(blockSize, expectedBytes+minBlock)))}
+	size := int(min(blockSize, expectedBytes+minBlock))
+	return &feeder{scanner: scanner, buffer: paddedBuffer(size), limit: size}
 }
 
 func paddedBuffer(size int) []byte { return make([]byte, size, size+words.Padding) }
 
-func (f *feeder) feed(t text) error {
-	reader := t.Reader
-	if f.onInvalid == job.ReplaceInvalid {
-		reader = transform.NewReader(reader, replacer{})
-	}
-	// The buffer starts with held bytes that the scanner left, of which checked
-	// are known to be valid. passed bytes of the text came before them.
-	var held, checked int
-	var passed int64
-	for first := true; ; first = false {
-		n, atEnd, err := fill(reader, f.buffer[held:min(len(f.buffer), max(blockSize, 2*held))])
-		if err != nil {
+// feed reads a whole text.
+func (f *feeder) feed(text io.Reader) error {
+	for last := byte('\n'); ; {
+		n, err := text.Read(f.buffer[f.filled:f.limit])
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		data := f.buffer[:held+n]
-		if first && t.start() == 0 && bytes.HasPrefix(data, byteOrderMark) {
-			data, passed = data[len(byteOrderMark):], int64(len(byteOrderMark))
+		if n > 0 {
+			last = f.buffer[f.filled+n-1]
 		}
-
-		block := data
-		if !atEnd {
-			block = wholeRunes(data)
-		}
-		if !vectorutf8.Valid(block[checked:]) {
-			at := firstInvalid(block)
-			return fmt.Errorf("%s is not UTF-8 text (byte 0x%02X at offset %d): "+
-				"leave it out with --exclude, or count it anyway with --on-invalid replace",
-				t.name, block[at], t.start()+passed+int64(at))
-		}
-		consumed, err := f.scanner.Scan(block, atEnd)
-		if err != nil || atEnd {
+		if err := f.advance(n); err != nil {
 			return err
 		}
-
-		rest := data[consumed:]
-		held, checked, passed = len(rest), len(block)-consumed, passed+int64(consumed)
-		if held > words.MaxLength {
-			return fmt.Errorf("%s has a word longer than 16 MiB at offset %d: "+
-				"leave the file out with --exclude, or choose a --tokenizer that fits it", t.name, t.start()+passed)
+		if err == nil {
+			continue
 		}
-		if 2*held > len(f.buffer) && len(f.buffer) <= words.MaxLength {
-			f.buffer = paddedBuffer(min(4*len(f.buffer), words.MaxLength+1))
+		if last != '\n' {
+			if err := f.write(lineFeed); err != nil {
+				return err
+			}
 		}
-		copy(f.buffer, rest)
+		return f.end()
 	}
 }
 
-// fill differs from io.ReadFull in that a source's own io.ErrUnexpectedEOF stays an error.
-func fill(reader io.Reader, buffer []byte) (n int, atEnd bool, err error) {
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = reader.Read(buffer[n:])
-		n += more
+// lineFeed ends each file and record that lacks one, so that nothing spans two.
+var lineFeed = []byte{'\n'}
+
+// writeRecord adds whole lines to the text.
+func (f *feeder) writeRecord(record []byte) error {
+	if err := f.write(record); err != nil || len(record) > 0 && record[len(record)-1] == '\n' {
+		return err
 	}
-	if errors.Is(err, io.EOF) {
-		return n, true, nil
-	}
-	return n, false, err
+	return f.write(lineFeed)
 }
 
-// wholeRunes leaves out a last character that the next read may complete.
-func wholeRunes(data []byte) []byte {
-	for at := len(data) - 1; at >= max(0, len(data)-utf8.UTFMax+1); at-- {
-		if utf8.RuneStart(data[at]) && !utf8.FullRune(data[at:]) {
-			return data[:at]
+func (f *feeder) write(data []byte) error {
+	for len(data) > 0 {
+		n := copy(f.buffer[f.filled:f.limit], data)
+		if err := f.advance(n); err != nil {
+			return err
 		}
+		data = data[n:]
 	}
-	return data
+	return nil
 }
 
-func firstInvalid(data []byte) (at int) {
-	for {
-		r, size := utf8.DecodeRune(data[at:])
-		if r == utf8.RuneError && size <= 1 {
-			return at
-		}
-		at += size
+// advance takes in n bytes that were put in the buffer, and leaves room for more.
+func (f *feeder) advance(n int) error {
+	if f.filled += n; f.filled < f.limit {
+		return nil
 	}
+	block := charset.WholeRunes(f.buffer[:f.filled])
+	consumed, err := f.scan(block, false)
+	if err != nil {
+		return err
+	}
+	rest := f.buffer[consumed:f.filled]
+	f.filled, f.checked, f.passed = len(rest), len(block)-consumed, f.passed+int64(consumed)
+	if f.filled > words.MaxLength {
+		return longWordError{f.passed}
+	}
+	if 2*f.filled > len(f.buffer) && len(f.buffer) <= words.MaxLength {
+		f.buffer = paddedBuffer(min(4*len(f.buffer), words.MaxLength+1))
+	}
+	copy(f.buffer, rest)
+	f.limit = min(len(f.buffer), max(blockSize, 2*f.filled))
+	return nil
+}
+
+// end finishes the text, and makes ready for another.
+func (f *feeder) end() error {
+	_, err := f.scan(f.buffer[:f.filled], true)
+	f.filled, f.checked, f.passed, f.limit = 0, 0, 0, min(len(f.buffer), blockSize)
+	return err
+}
+
+func (f *feeder) scan(block []byte, atEnd bool) (consumed int, err error) {
+	if at := charset.FirstInvalid(block[f.checked:]); at >= 0 {
+		at += f.checked
+		return 0, charset.InvalidError{Charset: charset.UTF8, Byte: block[at], Offset: f.passed + int64(at)}
+	}
+	return f.scanner.Scan(block, atEnd)
 }

@@ -3,11 +3,13 @@ package input
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 
+	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/store"
 )
@@ -43,10 +45,19 @@ type lister struct {
 	seen map[[12]byte]struct{}
 	// found counts the files that the current input matched, taken already or not.
 	found int
+	// needsField is a file of records in a job that names no field.
+	needsField *job.File
 }
 
+// errNeedsField cuts a listing short.
+var errNeedsField = errors.New("records need a field")
+
 // List finds the selected files and pins their versions. Each input must match something.
-func List(ctx context.Context, files store.Store, selection Selection, _ job.Reading, around Surroundings) (*Listing, error) {
+func List(ctx context.Context, files store.Store, selection Selection, reading job.Reading, around Surroundings) (*Listing, error) {
+	declared, err := charset.ByLabel(reading.Encoding)
+	if err != nil {
+		return nil, err
+	}
 	spool, err := newSpool(around.SpillDir)
 	if err != nil {
 		return nil, err
@@ -54,13 +65,20 @@ func List(ctx context.Context, files store.Store, selection Selection, _ job.Rea
 	around.Out, around.Scratch = resolveLinks(around.Out), resolveLinks(around.Scratch)
 	l := &lister{
 		Selection: selection, Surroundings: around, store: files,
-		listing: &Listing{spillDir: around.SpillDir, spool: spool}, seen: map[[12]byte]struct{}{},
+		listing: &Listing{reading: reading, shifts: declared.Shifts(), spillDir: around.SpillDir, spool: spool},
+		seen:    map[[12]byte]struct{}{},
 	}
 	for _, typed := range selection.Inputs {
-		if err := l.list(ctx, typed); err != nil {
-			l.listing.Close()
-			return nil, err
+		if err = l.list(ctx, typed); err != nil {
+			break
 		}
+	}
+	if l.needsField != nil {
+		err = refuseWithoutField(ctx, files, *l.needsField, reading)
+	}
+	if err != nil {
+		l.listing.Close()
+		return nil, err
 	}
 	return l.listing, nil
 }
@@ -99,12 +117,27 @@ func (l *lister) take(file listed, identity job.Location) error {
 		return fmt.Errorf("input %s is inside OUT: choose an OUT that holds none of the input", file.Location)
 	}
 	l.found++
+	reading := l.listing.reading
+	if isSuccessMarker(string(file.Location), reading) {
+		return nil
+	}
+	if reading.Field == "" && kindOf(file.Location, reading).hasFields() {
+		// An empty file has no fields to show, but a later one may.
+		if l.needsField = new(file.File); file.Size > 0 {
+			return errNeedsField
+		}
+	}
 	digest := sha256.Sum256([]byte(identity))
 	if _, seen := l.seen[[12]byte(digest[:])]; seen {
 		return nil
 	}
 	l.seen[[12]byte(digest[:])] = struct{}{}
 	return l.listing.add(file)
+}
+
+// isSuccessMarker tells the one file of an earlier result that holds no counts. Some writers fill it with JSON.
+func isSuccessMarker(name string, reading job.Reading) bool {
+	return reading.Format == job.CountsInput && filepath.Base(name) == job.SuccessName
 }
 
 func (l *lister) takeStream(name, identity job.Location, open opener) error {

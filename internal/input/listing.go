@@ -29,8 +29,14 @@ type Listing struct {
 	Skipped      int64
 	FirstSkipped []string
 
+	reading job.Reading
+	// shifts says that the job's encoding cannot be read from the middle of a file.
+	shifts bool
 	// weight is the work of reading it all, as the planner judges it.
-	weight   int64
+	weight int64
+	// wholeBytes is the part of Bytes that is in files that cannot be cut.
+	wholeBytes int64
+
 	spillDir string
 	spool    *spool
 	// streams holds the inputs that can be read only once, in the order listed.
@@ -62,7 +68,11 @@ func (l *Listing) HasPipes() bool { return len(l.streams) > 0 }
 
 func (l *Listing) add(file listed) error {
 	l.Files++
-	l.weight += weight(file.File, file.Size)
+	k := kindOf(file.Location, l.reading)
+	l.weight += k.likelySize(file.Size) + openingCost(file.Location)
+	if l.staysWhole(k) {
+		l.wholeBytes += file.Size
+	}
 	l.Bytes += file.Size
 	if !file.Location.IsS3() {
 		l.LocalBytes += file.Size
@@ -72,6 +82,9 @@ func (l *Listing) add(file listed) error {
 
 func (l *Listing) skip(name string) {
 	const named = 3
+	if isSuccessMarker(name, l.reading) {
+		return
+	}
 	if l.Skipped++; l.Skipped <= named {
 		l.FirstSkipped = append(l.FirstSkipped, name)
 	}
@@ -85,7 +98,7 @@ func (l *Listing) rewrite(change func(*listed) error) error {
 	}
 	old := l.spool
 	defer func() { _ = old.file.Close() }()
-	l.spool, l.Files, l.Bytes, l.LocalBytes, l.weight = next, 0, 0, 0, 0
+	l.spool, l.Files, l.Bytes, l.LocalBytes, l.weight, l.wholeBytes = next, 0, 0, 0, 0, 0
 	for file, err := range old.all() {
 		if err != nil {
 			return err

@@ -39,12 +39,17 @@ type Layout struct {
 	Cores int
 }
 
-// weight estimates the work in some bytes of a file, counting the cost of opening it.
-func weight(file job.File, bytes int64) int64 {
-	if file.Location.IsS3() {
-		return bytes + 64<<10
+// openingCost is the work of opening a file, in bytes of plain text.
+func openingCost(at job.Location) int64 {
+	if at.IsS3() {
+		return 64 << 10
 	}
-	return bytes + 2<<10
+	return 2 << 10
+}
+
+// staysWhole reports whether a file can be read only from its start.
+func (l *Listing) staysWhole(k kind) bool {
+	return k.compression != "" || l.shifts && k.format != job.ParquetInput
 }
 
 // Weight estimates the work in the whole input, in bytes of plain text.
@@ -55,7 +60,7 @@ func (l *Listing) Splits(layout Layout) iter.Seq2[job.Split, error] {
 	return func(yield func(job.Split, error) bool) {
 		d := l.newDealer(layout)
 		tooMany := fmt.Errorf("the input needs more than %s map tasks: raise --split-size", humanize.Comma(job.MaxMapTasks))
-		if l.Bytes/d.size > job.MaxMapTasks {
+		if (l.Bytes-l.wholeBytes)/d.size > job.MaxMapTasks {
 			yield(nil, tooMany)
 			return
 		}
@@ -66,12 +71,12 @@ func (l *Listing) Splits(layout Layout) iter.Seq2[job.Split, error] {
 			}
 			return yield(split, nil)
 		}
-		for file, err := range l.spool.all() {
+		for file, err := range l.heavyFirst(d.stripe) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if !d.deal(file.File) {
+			if !d.deal(file) {
 				return
 			}
 		}
@@ -79,14 +84,52 @@ func (l *Listing) Splits(layout Layout) iter.Seq2[job.Split, error] {
 	}
 }
 
+// heavyFirst starts with the files that stay whole and outweigh a stripe, the
+// heaviest first, so that the rest can even out the splits around them.
+func (l *Listing) heavyFirst(stripe int64) iter.Seq2[job.File, error] {
+	const mostHeavy = 100_000
+	weight := func(file job.File) int64 { return kindOf(file.Location, l.reading).likelySize(file.Size) }
+	isHeavy := func(file job.File) bool {
+		return l.staysWhole(kindOf(file.Location, l.reading)) && weight(file) > stripe
+	}
+	return func(yield func(job.File, error) bool) {
+		var heavy []job.File
+		if l.wholeBytes > 0 {
+			// The second pass meets any error again.
+			for file, err := range l.spool.all() {
+				if err == nil && isHeavy(file.File) && len(heavy) < mostHeavy {
+					heavy = append(heavy, file.File)
+				}
+			}
+		}
+		slices.SortStableFunc(heavy, func(a, b job.File) int { return cmp.Compare(weight(b), weight(a)) })
+		for _, file := range heavy {
+			if !yield(file, nil) {
+				return
+			}
+		}
+		dealt := len(heavy)
+		for file, err := range l.spool.all() {
+			if err == nil && dealt > 0 && isHeavy(file.File) {
+				dealt--
+			} else if !yield(file.File, err) {
+				return
+			}
+		}
+	}
+}
+
 // dealer fills a few splits at once, a stripe at a time, always the lightest.
 type dealer struct {
-	hands []hand
+	listing *Listing
+	hands   []hand
 	// size is the weight at which a split is full, and stripe the weight of one turn.
 	size, stripe int64
-	weigh        func(job.File, int64) int64
-	emit         func(job.Split) bool
-	emitted      int
+	// share is the weight that each split is meant to reach.
+	share       int64
+	openingCost func(job.Location) int64
+	emit        func(job.Split) bool
+	emitted     int
 
 	current    *hand
 	stripeLeft int64
@@ -98,13 +141,13 @@ type hand struct {
 }
 
 func (l *Listing) newDealer(layout Layout) *dealer {
-	d := &dealer{hands: make([]hand, 1), weigh: weight}
+	d := &dealer{listing: l, hands: make([]hand, 1), openingCost: openingCost}
 	switch {
 	case layout.SplitSize > 0:
-		d.size, d.weigh = layout.SplitSize, func(_ job.File, bytes int64) int64 { return bytes }
+		d.size, d.openingCost = layout.SplitSize, func(job.Location) int64 { return 0 }
 	case layout.Cores > 0:
 		d.hands = make([]hand, max(1, min(int64(layout.Cores), l.weight/minEmbeddedSplit)))
-		d.size, d.stripe = 1<<62, 1<<62
+		d.size, d.stripe, d.share = 1<<62, 1<<62, divideUp(l.weight, int64(len(d.hands)))
 		if hands := int64(len(d.hands)); hands > 1 {
 			stripes := hands * max(stripesPerSplit, divideUp(l.weight, hands*maxStripe))
 			d.stripe = divideUp(l.weight, stripes)
@@ -113,23 +156,29 @@ func (l *Listing) newDealer(layout Layout) *dealer {
 	default:
 		d.size = min(max(divideUp(l.weight, clusterSplits), minClusterSplit), maxClusterSplit)
 	}
-	d.stripe = d.size
+	d.stripe, d.share = d.size, d.size
 	return d
 }
 
 func (d *dealer) deal(file job.File) bool {
+	k := kindOf(file.Location, d.listing.reading)
 	for start := int64(0); start < file.Size; {
 		if d.stripeLeft <= 0 {
 			d.current, d.stripeLeft = d.lightest(), d.stripe
 		}
 		piece := job.Piece{File: file, Start: start, End: file.Size}
 		// A small file stays whole, since each piece costs a request.
-		if file.Size > min(d.stripe, maxStripe) {
-			piece.End = min(file.Size, start+d.stripeLeft)
+		if k.likelySize(file.Size) > min(d.stripe, maxStripe) && !d.listing.staysWhole(k) {
+			room := d.stripeLeft
+			if k.format == job.ParquetInput {
+				// Row groups may be longer than stripes, and could then all fall to one split.
+				room = max(room, d.share-d.current.weight)
+			}
+			piece.End = min(file.Size, start+divideUp(room, k.likelySize(1)))
 		}
 		start = piece.End
 
-		h, added := d.current, d.weigh(file, piece.End-piece.Start)
+		h, added := d.current, k.likelySize(piece.End-piece.Start)+d.openingCost(file.Location)
 		h.split = append(h.split, piece)
 		h.weight += added
 		h.record += pieceRecord + int64(len(file.Location))

@@ -2,10 +2,12 @@ package input
 
 import (
 	"context"
-	"errors"
-	"io"
 	"sync/atomic"
 
+	"github.com/wordmill/wordmill/internal/input/buffer"
+	"github.com/wordmill/wordmill/internal/input/charset"
+	"github.com/wordmill/wordmill/internal/input/compressed"
+	"github.com/wordmill/wordmill/internal/input/parquet"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/words"
@@ -24,47 +26,113 @@ type Reader struct {
 
 // Consumer takes what a Reader reads.
 type Consumer struct {
-	// Text takes input that is text.
+	// Text takes input that is text. Each file and each record ends with a line feed.
 	Text words.Scanner
 	// Counted takes input that is words with their counts already.
 	Counted words.Sink
 }
 
 // MemoryFor says how much reading a split may hold. The rest of the task's memory is the table's.
-func (r Reader) MemoryFor(job.Split) int64 { return 24 << 20 }
+func (r Reader) MemoryFor(split job.Split) int64 {
+	// Any split may need room for the longest word, and for small files that are fetched ahead.
+	const plain, inflating = words.MaxLength + bytesAhead, 6 << 20
+	memory := int64(plain)
+	for _, piece := range split {
+		switch k := kindOf(piece.Location, r.Spec.Reading); {
+		case k.format != job.TextInput || k.compression.HasWindow():
+			return plain + buffer.Allowance(r.Memory)
+		case k.compression != "":
+			memory = plain + inflating
+		}
+	}
+	return memory
+}
 
 // Read feeds each of the split's pieces to the consumer.
 func (r Reader) Read(ctx context.Context, split job.Split, consumer Consumer) (job.ReadCounters, error) {
-	feeder := newFeeder(consumer.Text, r.Spec.Reading.OnInvalid, split.Bytes())
+	t, err := r.newTask(ctx, split, consumer)
+	if err != nil {
+		return job.ReadCounters{}, err
+	}
 	for src, err := range (fetcher{r.Store, r.Spec.Uploads()}).sources(ctx, split) {
+		if err == nil {
+			err = t.read(src)
+		}
 		if err != nil {
 			return job.ReadCounters{}, err
 		}
-		piece := newCutReader(src, r.Spec.Counting.Separators())
-		err := feeder.feed(text{
-			Reader: meteredReader{ctx, piece, r.Progress},
-			name:   src.Location,
-			start:  func() int64 { return piece.offset },
-		})
-		if err = errors.Join(err, piece.Close()); err != nil {
-			return job.ReadCounters{}, err
+	}
+	if r.Spec.MapTasks == 1 {
+		return t.counters, t.counters.CheckField(r.Spec.Reading)
+	}
+	return t.counters, nil
+}
+
+// task is the reading of one split.
+type task struct {
+	ctx      context.Context
+	reading  job.Reading
+	charset  charset.Charset
+	counting job.Counting
+	progress *atomic.Int64
+
+	feeder   *feeder
+	counted  countedBatch
+	counters job.ReadCounters
+
+	budget  *buffer.Budget
+	decoder *compressed.Decoder
+	records *buffer.Reader
+	columns *parquet.Reader
+	head    []byte
+	// repaired is the last record that had invalid bytes.
+	repaired []byte
+	// mark is how the file marked starts.
+	marked job.File
+	mark   []byte
+}
+
+func (r Reader) newTask(ctx context.Context, split job.Split, consumer Consumer) (*task, error) {
+	declared, err := charset.ByLabel(r.Spec.Reading.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	var expected int64
+	for _, piece := range split {
+		if expected += kindOf(piece.Location, r.Spec.Reading).likelySize(piece.End - piece.Start); expected > blockSize {
+			break
 		}
 	}
-	return job.ReadCounters{}, nil
+	budget := buffer.NewBudget(r.Memory)
+	return &task{
+		ctx: ctx, reading: r.Spec.Reading, charset: declared, counting: r.Spec.Counting, progress: r.Progress,
+		feeder: newFeeder(consumer.Text, expected), counted: countedBatch{sink: consumer.Counted},
+		budget: budget, decoder: compressed.NewDecoder(budget), records: buffer.NewReader(budget), head: make([]byte, headSize),
+	}, nil
 }
 
-// meteredReader counts bytes, and is where a long read notices that it should stop.
-type meteredReader struct {
-	ctx    context.Context
-	reader io.Reader
-	count  *atomic.Int64
-}
+// lineEnds are the bytes that end a record.
+const lineEnds = "\n\r"
 
-func (r meteredReader) Read(p []byte) (int, error) {
-	if r.ctx.Err() != nil {
-		return 0, context.Cause(r.ctx)
+func (t *task) read(src source) error {
+	defer t.shrink()
+	switch k := kindOf(src.Location, t.reading); k.format {
+	case job.ParquetInput:
+		return t.readParquet(src)
+	case job.JSONLInput:
+		return t.readText(src, k, lineEnds, t.readJSONL)
+	case job.CountsInput:
+		return t.readText(src, k, lineEnds, t.readCounts)
+	default:
+		return t.readText(src, k, t.counting.Separators(), t.feeder.feed)
 	}
-	n, err := r.reader.Read(p)
-	r.count.Add(int64(n))
-	return n, err
+}
+
+// shrink keeps one file's needs from being held against the next.
+func (t *task) shrink() {
+	t.decoder.Shrink()
+	t.records.Shrink()
+	t.repaired = nil
+	t.budget.Release(buffer.Repair)
+	t.budget.Release(buffer.Footer)
 }

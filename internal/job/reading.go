@@ -1,5 +1,11 @@
 package job
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // OnInvalid says what to do with bytes that are not text.
 type OnInvalid string
 
@@ -35,7 +41,65 @@ type Reading struct {
 }
 
 // ReadCounters are what reading the input measures.
-type ReadCounters struct{}
+type ReadCounters struct {
+	// Records had a string in the field. In SkippedRecords it was absent or null, and BadRecords were malformed.
+	Records        int64 `json:"records"`
+	SkippedRecords int64 `json:"skipped_records"`
+	BadRecords     int64 `json:"bad_records"`
+	// Fields are some that the records had instead, for as long as Records is zero.
+	Fields FieldNames `json:"fields_seen,omitempty"`
+}
 
 // Add counts other in.
-func (c *ReadCounters) Add(ReadCounters) {}
+func (c *ReadCounters) Add(other ReadCounters) {
+	c.Records += other.Records
+	c.SkippedRecords += other.SkippedRecords
+	c.BadRecords += other.BadRecords
+	for _, name := range other.Fields.list() {
+		c.Fields.insert(name)
+	}
+	if c.Records > 0 {
+		c.Fields = ""
+	}
+}
+
+// CheckField fails a whole job's counters if it had records, and none had the field.
+func (c *ReadCounters) CheckField(reading Reading) error {
+	switch {
+	case c.Records > 0 || c.SkippedRecords+c.BadRecords == 0:
+		return nil
+	case c.Fields == "":
+		return fmt.Errorf("no record has a string in the field %q, or any field at all: check that the input holds records", reading.Field)
+	}
+	return fmt.Errorf("no record has a string in the field %q: choose a --field among %s", reading.Field, c.Fields)
+}
+
+// FieldNames is a short, sorted list of quoted names, one on each line. As a
+// string, it leaves counters comparable.
+type FieldNames string
+
+const maxFieldNames = 40
+
+// Add puts a name in the list.
+func (f *FieldNames) Add(name string) { f.insert(fmt.Sprintf("%.60q", name)) }
+
+func (f *FieldNames) insert(quoted string) {
+	names := f.list()
+	if at, found := slices.BinarySearch(names, quoted); !found && at <= maxFieldNames {
+		names = slices.Insert(names, at, quoted)
+		// One name too many stands for all the rest.
+		*f = FieldNames(strings.Join(names[:min(len(names), maxFieldNames+1)], "\n"))
+	}
+}
+
+func (f FieldNames) list() []string {
+	return strings.FieldsFunc(string(f), func(r rune) bool { return r == '\n' })
+}
+
+func (f FieldNames) String() string {
+	names := f.list()
+	if len(names) > maxFieldNames {
+		return strings.Join(names[:maxFieldNames], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}

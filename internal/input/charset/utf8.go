@@ -1,4 +1,4 @@
-package input
+package charset
 
 import (
 	"unicode/utf8"
@@ -13,7 +13,7 @@ type replacer struct{ transform.NopResetter }
 
 // Transform implements transform.Transformer.
 func (replacer) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	if clean := wholeRunes(src[:min(len(src), len(dst))]); vectorutf8.Valid(clean) {
+	if clean := WholeRunes(src[:min(len(src), len(dst))]); vectorutf8.Valid(clean) {
 		read = copy(dst, clean)
 		written = read
 	}
@@ -49,4 +49,28 @@ func malformedLength(data []byte) int {
 		length++
 	}
 	return length
+}
+
+// WholeRunes leaves out a last character that more data may complete.
+func WholeRunes(data []byte) []byte {
+	for at := len(data) - 1; at >= max(0, len(data)-utf8.UTFMax+1); at-- {
+		if utf8.RuneStart(data[at]) && !utf8.FullRune(data[at:]) {
+			return data[:at]
+		}
+	}
+	return data
+}
+
+// FirstInvalid returns the offset of the first byte that is not UTF-8, or -1.
+func FirstInvalid(data []byte) (at int) {
+	if vectorutf8.Valid(data) {
+		return -1
+	}
+	for {
+		r, size := utf8.DecodeRune(data[at:])
+		if r == utf8.RuneError && size <= 1 {
+			return at
+		}
+		at += size
+	}
 }

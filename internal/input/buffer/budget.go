@@ -1,0 +1,107 @@
+// Package buffer bounds the memory whose size the input decides: records,
+// decompression windows and Parquet pages.
+package buffer
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Use is something that a reader keeps one of at a time.
+type Use int
+
+// The uses of memory.
+const (
+	Window Use = iota
+	Record
+	// Repair is a record's copy with its invalid bytes replaced.
+	Repair
+	Footer
+	Page
+	// Values is what a page's values take once they are decoded.
+	Values
+	Dictionary
+	uses
+)
+
+const (
+	// reserved is the part of a task's memory that is never the input's to ask for.
+	reserved = 40 << 20
+	// Large is the size past which memory is given back, and not kept for the next file.
+	Large = 16 << 20
+)
+
+// Allowance is how much of a task's memory its Budget hands out.
+func Allowance(taskMemory int64) int64 { return max(taskMemory-reserved, 0) / 2 }
+
+// Budget is the account of one task. It is safe for concurrent use.
+type Budget struct {
+	limit int64
+	mutex sync.Mutex
+	held  [uses]int64
+}
+
+// NewBudget returns the Budget of a task with so much memory.
+func NewBudget(taskMemory int64) *Budget { return &Budget{limit: Allowance(taskMemory)} }
+
+// Hold sets what a use takes from now on, or returns a ShortError. The caller
+// lets go of the memory first, if it asks for less, and allocates afterwards, if for more.
+func (b *Budget) Hold(use Use, bytes int64) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if need := b.total(use, bytes); need > b.limit {
+		return ShortError{Need: need, Have: b.limit}
+	}
+	if b.held[use]-bytes >= Large {
+		// The collector knows nothing of the tables, and would be in no hurry.
+		debug.FreeOSMemory()
+	}
+	b.held[use] = bytes
+	return nil
+}
+
+func (b *Budget) shortOf(use Use, bytes int64) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return ShortError{Need: b.total(use, bytes), Have: b.limit}
+}
+
+// total is what all uses would take if one took so many bytes.
+func (b *Budget) total(use Use, bytes int64) int64 {
+	for _, held := range b.held {
+		bytes += held
+	}
+	return bytes - b.held[use]
+}
+
+// Release gives back what a use took.
+func (b *Budget) Release(use Use) { _ = b.Hold(use, 0) }
+
+// Resize makes a buffer size bytes long, in its old memory if that will do. Its content is not kept.
+func (b *Budget) Resize(use Use, buffer *[]byte, size int) error {
+	if size > cap(*buffer) {
+		*buffer = nil
+		b.Release(use)
+		// With some room to spare, pages of nearly one size share a buffer.
+		capacity := size + size/16
+		if err := b.Hold(use, int64(capacity)); err != nil {
+			return err
+		}
+		*buffer = make([]byte, capacity)
+	}
+	*buffer = (*buffer)[:size]
+	return nil
+}
+
+// ShortError says that input needs more memory than the task has.
+type ShortError struct{ Need, Have int64 }
+
+func (e ShortError) Error() string {
+	// besides covers the process itself, and the small buffers that are yet to be asked for.
+	const besides, mebibyte = 80 << 20, 1 << 20
+	return fmt.Sprintf("reading that takes %s, and a task has %s for it: raise --memory to %dMiB for each task at once, or lower --concurrency",
+		humanize.IBytes(uint64(e.Need)), humanize.IBytes(uint64(e.Have)), (2*e.Need+reserved+besides)/mebibyte)
+}

@@ -1,0 +1,77 @@
+package charset
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/transform"
+)
+
+var replacement = []byte("\uFFFD")
+
+// InvalidError is a byte that is not text.
+type InvalidError struct {
+	Charset Charset
+	Byte    byte
+	// Offset counts from the first byte that was decoded.
+	Offset int64
+}
+
+func (e InvalidError) Error() string {
+	return fmt.Sprintf("byte 0x%02X is not %s text", e.Byte, strings.ToUpper(e.Charset.Name))
+}
+
+// strict finds invalid bytes by the U+FFFD that the library's decoders put for them.
+type strict struct {
+	transform.Transformer
+	charset Charset
+	// genuine is how the charset writes a U+FFFD that is meant.
+	genuine []byte
+	passed  int64
+}
+
+// Transform implements transform.Transformer.
+func (s *strict) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	defer func() { s.passed += int64(read) }()
+	// A decoder that shifts cannot go over the same bytes again.
+	if !s.charset.Shifts() {
+		if written, read, err = s.Transformer.Transform(dst, src, atEOF); !bytes.Contains(dst[:written], replacement) {
+			return written, read, err
+		}
+	}
+	for written, read = 0, 0; written+utf8.UTFMax <= len(dst); {
+		// With room for just one U+FFFD, it comes alone.
+		out, in, err := s.Transformer.Transform(dst[written:][:len(replacement)], src[read:], atEOF)
+		if out == 0 && in == 0 {
+			out, in, err = s.Transformer.Transform(dst[written:][:utf8.UTFMax], src[read:], atEOF)
+		}
+		if bytes.Equal(dst[written:][:out], replacement) && !bytes.Equal(src[read:][:in], s.genuine) {
+			return written, read, InvalidError{s.charset, src[read], s.passed + int64(read)}
+		}
+		if written, read = written+out, read+in; !errors.Is(err, transform.ErrShortDst) {
+			return written, read, err
+		}
+	}
+	return written, read, transform.ErrShortDst
+}
+
+// SourceOffset says how many bytes of a source it takes to decode so many bytes of UTF-8.
+func SourceOffset(source io.Reader, decoder transform.Transformer, decoded int64) (offset int64) {
+	input := bufio.NewReaderSize(source, 64<<10)
+	output := make([]byte, input.Size())
+	for decoded > 0 {
+		data, err := input.Peek(input.Size())
+		written, read, _ := decoder.Transform(output[:min(decoded, int64(len(output)))], data, err != nil)
+		if read == 0 {
+			break
+		}
+		_, _ = input.Discard(read)
+		decoded, offset = decoded-int64(written), offset+int64(read)
+	}
+	return offset
+}

@@ -1,0 +1,49 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/input/buffer"
+	"github.com/wordmill/wordmill/internal/input/charset"
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// recordError is a record that cannot be counted.
+type recordError struct {
+	// what names the record, as in "a malformed record".
+	what   string
+	offset int64
+	cause  error
+}
+
+func (e recordError) Error() string { return e.what + ": " + e.cause.Error() }
+
+// lineError sorts an error of buffer.Reader.Line.
+func lineError(offset int64, err error) error {
+	if _, short := errors.AsType[buffer.ShortError](err); short || errors.Is(err, buffer.ErrTooLong) {
+		return recordError{"too long a record", offset, err}
+	}
+	return err
+}
+
+// explainFault adds the file, the place and the way out to what is wrong with some input.
+// inFile describes an offset in the bytes of a piece, and inText one in the UTF-8 that was made of them.
+func explainFault(name job.Location, err error, inFile, inText func(offset int64) string) error {
+	if inflating, ok := errors.AsType[inflateError](err); ok {
+		return fmt.Errorf("%s %w", name, inflating)
+	}
+	if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
+		return fmt.Errorf("%s is not %s text (byte 0x%02X at %s): "+
+			"name its encoding with --encoding, leave it out with --exclude, or count it anyway with --on-invalid replace",
+			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, inFile(invalid.Offset))
+	}
+	if word, ok := errors.AsType[longWordError](err); ok {
+		return fmt.Errorf("%s has %w at %s: leave the file out with --exclude, or choose a --tokenizer that fits it", name, word, inText(word.offset))
+	}
+	if record, ok := errors.AsType[recordError](err); ok {
+		return fmt.Errorf("%s has %s at %s: %w", name, record.what, inText(record.offset), record.cause)
+	}
+	return err
+}
