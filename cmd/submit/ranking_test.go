@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,5 +79,46 @@ func TestSummariesOfARanking(t *testing.T) {
 	must(t, json.Unmarshal([]byte(submit(t, "", append(args, "--json", filepath.Join(t.TempDir(), "out"))...).succeeded(t)), &s))
 	if s.Words != 4 || s.Distinct != 3 || s.Written != 2 || s.Reducers != 3 || s.RankTasks != 1 || s.Parts != 1 || s.OutputBytes != 8 {
 		t.Errorf("summary: %+v", s)
+	}
+}
+
+type plannedJob struct {
+	Reducers int
+	Scratch  int64 `json:"scratch_estimate"`
+}
+
+func planJob(t *testing.T, args ...string) (p plannedJob) {
+	t.Helper()
+	must(t, json.Unmarshal([]byte(submit(t, "", append(args, "--dry-run", "--json")...).succeeded(t)), &p))
+	return p
+}
+
+func TestRankedOutputGetsEnoughReducers(t *testing.T) {
+	t.Parallel()
+	in := filepath.Join(testenv.Files{"sparse": ""}.Write(t), "sparse")
+	must(t, os.Truncate(in, 5<<30))
+	for args, want := range map[string]int{
+		"--min-count=2": 1, "--sort=count": 3, "--top=9": 3, "--top=9 --reducers=2": 2,
+	} {
+		if got := planJob(t, append(strings.Fields(args), in, "-")...).Reducers; got != want {
+			t.Errorf("%s gets %d reducers, want %d", args, got, want)
+		}
+	}
+}
+
+func TestTheEstimateOfScratchIsNearWhatAJobTakes(t *testing.T) {
+	t.Parallel()
+	in := testenv.Files{"a": testenv.Prose(5, 1<<20)}.Write(t)
+	for _, flags := range []string{"--sort=word", "--sort=count", "--top=10"} {
+		args := append(strings.Fields(flags), in, filepath.Join(t.TempDir(), "out"))
+		estimate := planJob(t, args...).Scratch
+		var s cli.Summary
+		must(t, json.Unmarshal([]byte(submit(t, "", append(args, "--json")...).succeeded(t)), &s))
+		if estimate < s.ShuffleBytes || estimate > 3*s.ShuffleBytes {
+			t.Errorf("%s took %d bytes, and the estimate was %d", flags, s.ShuffleBytes, estimate)
+		}
+	}
+	if plan := submit(t, "", "--dry-run", in, "-").succeeded(t); !strings.Contains(plan, "scratch  about ") {
+		t.Errorf("the plan is %q", plan)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
@@ -42,11 +44,12 @@ func (f *flags) report(streams cli.Streams, request client.Request, o outcome, f
 
 type summary struct {
 	cli.Summary
-	SkippedNames int64 `json:"skipped_names"`
+	SkippedNames    int64 `json:"skipped_names"`
+	ScratchEstimate int64 `json:"scratch_estimate,omitempty"`
 }
 
 func (f *flags) summarize(request client.Request, o outcome, failure error) summary {
-	s := summary{cli.Summarize(o.Status), o.skipped}
+	s := summary{Summary: cli.Summarize(o.Status), SkippedNames: o.skipped}
 	s.Out, s.Seconds = string(request.Out), o.took.Round(time.Millisecond).Seconds()
 	switch {
 	case failure != nil:
@@ -55,7 +58,7 @@ func (f *flags) summarize(request client.Request, o outcome, failure error) summ
 			s.State = job.Failed
 		}
 	case f.Job.DryRun:
-		s.State = planned
+		s.State, s.ScratchEstimate = planned, o.Spec.ScratchEstimate
 	}
 	return s
 }
@@ -73,7 +76,8 @@ func describePlan(request client.Request, o outcome) string {
 	if o.hasPipes {
 		text += row("", "and whatever the pipes bring")
 	}
-	return text + describeTasks(o.Spec) + row("output", describeOut(request))
+	scratch := "about " + humanize.Bytes(uint64(o.Spec.ScratchEstimate)) + ", or less if the text repeats much"
+	return text + describeTasks(o.Spec) + row("scratch", scratch) + row("output", describeOut(request))
 }
 
 func describeSuccess(request client.Request, o outcome) string {

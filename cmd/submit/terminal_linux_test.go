@@ -13,8 +13,10 @@ import (
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
-// submitOnTerminal gives submit a terminal of 30 columns as its standard output.
-func submitOnTerminal(t *testing.T, stdin string, args ...string) result {
+const steeringText = "磨坊 磨坊 \x1b[2J"
+
+// submitOnTerminal gives submit steeringText to read, and a terminal of 30 columns to write to.
+func submitOnTerminal(t *testing.T, args ...string) result {
 	t.Helper()
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	must(t, err)
@@ -28,7 +30,7 @@ func submitOnTerminal(t *testing.T, stdin string, args ...string) result {
 	must(t, err)
 
 	var stderr testenv.Output
-	status := command().Run(t.Context(), append(args, "--spill-dir", t.TempDir()), cli.Streams{In: strings.NewReader(stdin), Out: terminal, Err: &stderr})
+	status := command().Run(t.Context(), append(args, "--spill-dir", t.TempDir()), cli.Streams{In: strings.NewReader(steeringText), Out: terminal, Err: &stderr})
 	must(t, terminal.Close())
 	shown, _ := io.ReadAll(screen) // a closed terminal ends in EIO
 	return result{status, strings.ReplaceAll(string(shown), "\r\n", "\n"), stderr.String()}
@@ -36,11 +38,10 @@ func submitOnTerminal(t *testing.T, stdin string, args ...string) result {
 
 func TestATerminalGetsTextThatItCanShow(t *testing.T) {
 	t.Parallel()
-	const text = "磨坊 磨坊 \x1b[2J"
-	wantText(t, submitOnTerminal(t, text, "--top=5", "-", "-").succeeded(t), "1  磨坊     2  ██████████████\n2  \\x1b[2J  1  ███████\n")
-	wantText(t, submit(t, text, "--top=5", "-", "-").succeeded(t), "磨坊\t2\n\x1b[2J\t1\n")
-	wantText(t, submitOnTerminal(t, text, "-", "-").succeeded(t), "\\x1b[2J\t1\n磨坊\t2\n")
-	wantText(t, submitOnTerminal(t, text, "--top=1", "--format=jsonl", "-", "-").succeeded(t), `{"word":"磨坊","count":2}`+"\n")
-	wantText(t, submitOnTerminal(t, text, "--top=1", "--compress=gzip", "-", t.TempDir()).succeeded(t), "")
-	submitOnTerminal(t, text, "--compress=gzip", "-", "-").refused(t, 2, "--compress", "terminal")
+	wantText(t, submitOnTerminal(t, "--top=5", "-", "-").succeeded(t), "1  磨坊     2  ██████████████\n2  \\x1b[2J  1  ███████\n")
+	wantText(t, submit(t, steeringText, "--top=5", "-", "-").succeeded(t), "磨坊\t2\n\x1b[2J\t1\n")
+	wantText(t, submitOnTerminal(t, "-", "-").succeeded(t), "\\x1b[2J\t1\n磨坊\t2\n")
+	wantText(t, submitOnTerminal(t, "--top=1", "--format=jsonl", "-", "-").succeeded(t), `{"word":"磨坊","count":2}`+"\n")
+	wantText(t, submitOnTerminal(t, "--top=1", "--compress=gzip", "-", t.TempDir()).succeeded(t), "")
+	submitOnTerminal(t, "--compress=gzip", "-", "-").refused(t, 2, "--compress", "terminal")
 }

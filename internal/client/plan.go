@@ -9,10 +9,6 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 )
 
-// inputPerReducer is what "--reducers auto" gives each reducer. Even if no word
-// repeats, merging that much takes seconds.
-const inputPerReducer = 2 << 30
-
 // Plan is a request whose input has been found, ready to be submitted.
 type Plan struct {
 	// Listing is the input.
@@ -87,13 +83,11 @@ func (p *Plan) workersWriteOut() bool {
 func (p *Plan) sized(spec job.Spec) job.Spec {
 	spec.Files, spec.InputBytes, spec.Reducers = p.Files, p.Bytes, p.request.Reducers
 	if spec.Reducers == 0 {
-		spec.Reducers = int(min(1+p.Weight()/(inputPerReducer/copies(spec)), job.MaxReducers))
+		spec.Reducers = p.autoReducers(spec)
 	}
+	spec.ScratchEstimate = p.estimateScratch(spec)
 	return spec
 }
-
-// copies is how many of the things that a job counts each word of its input is in.
-func copies(spec job.Spec) int64 { return int64(max(1, spec.Counting.NGram)) }
 
 func (p *Plan) layout() input.Layout {
 	return input.Layout{SplitSize: p.request.SplitSize, Cores: p.client.Cores}

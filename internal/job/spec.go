@@ -40,6 +40,8 @@ type Spec struct {
 	InputBytes int64 `json:"input_bytes"`
 	MapTasks   int   `json:"map_tasks"`
 	Reducers   int   `json:"reducers"`
+	// ScratchEstimate is in bytes, and is only shown.
+	ScratchEstimate int64 `json:"scratch_estimate,omitempty"`
 }
 
 // Work is the folder in scratch that is deleted when the job ends.

@@ -54,10 +54,11 @@ type tsvEncoder struct{ batch }
 func (e *tsvEncoder) Add(word []byte, count uint64) {
 	line := e.encoded
 	if line = append(line, word...); count < 10 { // most words are rare
-		e.encoded = append(line, '\t', '0'+byte(count), '\n')
+		line = append(line, '\t', '0'+byte(count), '\n')
 	} else {
-		e.encoded = appendTSVEnd(line, count)
+		line = appendTSVEnd(line, count)
 	}
+	e.encoded = line
 }
 
 func appendTSVEnd(line []byte, count uint64) []byte {

@@ -62,6 +62,7 @@ func (counts tally) ranked(w job.Writing) string {
 }
 
 func merger(t testing.TB) shuffle.Merger {
+	t.Helper()
 	return shuffle.Merger{Memory: 32 << 20, Parallelism: 2, SpillDir: t.TempDir()}
 }
 
