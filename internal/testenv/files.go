@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -102,6 +103,17 @@ func (tally Tally) Output(reducers int) Files {
 		files[fmt.Sprintf("part-r-%05d", i)] = parts[i].String()
 	}
 	return files
+}
+
+// RankedOutput is what --sort count writes for the tally.
+func (tally Tally) RankedOutput() Files {
+	var part strings.Builder
+	for _, word := range slices.SortedFunc(maps.Keys(tally), func(a, b string) int {
+		return cmp.Or(cmp.Compare(tally[b], tally[a]), cmp.Compare(a, b))
+	}) {
+		fmt.Fprintf(&part, "%s\t%d\n", word, tally[word])
+	}
+	return Files{"part-r-00000": part.String(), "_SUCCESS": ""}
 }
 
 // String is the tally as submit prints it.

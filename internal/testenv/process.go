@@ -13,31 +13,35 @@ import (
 type process struct {
 	command *exec.Cmd
 	log     string
-	exited  chan struct{}
+	exited  <-chan struct{}
 }
 
-// startProcess appends the command's output to the file log. On Linux the
-// command gets the signal orphaned if the test binary dies first.
+// startProcess appends the command's output to the file log.
 func startProcess(t testing.TB, command *exec.Cmd, log string, orphaned syscall.Signal) *process {
 	t.Helper()
 	output, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	must(t, err)
 	defer output.Close()
 	command.Stdout, command.Stderr = output, output
-	signalWhenOrphaned(command, orphaned)
+	return &process{command: command, log: log, exited: startChild(t, command, orphaned)}
+}
 
-	p := &process{command: command, log: log, exited: make(chan struct{})}
-	started := make(chan error)
+// startChild returns a channel that is closed when the command has exited. On
+// Linux the command gets the signal orphaned if the test binary dies first.
+func startChild(t testing.TB, command *exec.Cmd, orphaned syscall.Signal) <-chan struct{} {
+	t.Helper()
+	signalWhenOrphaned(command, orphaned)
+	started, exited := make(chan error), make(chan struct{})
 	go func() {
 		// The signal comes when the parent thread ends, so that thread must last.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		defer close(p.exited)
+		defer close(exited)
 		started <- command.Start()
 		_ = command.Wait()
 	}()
 	must(t, <-started)
-	return p
+	return exited
 }
 
 // await polls until ready succeeds, and fails with the server's log if it never does.

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -21,7 +20,7 @@ type Program struct {
 
 	t       testing.TB
 	command *exec.Cmd
-	exited  chan struct{}
+	exited  <-chan struct{}
 }
 
 // Output collects what a program writes.
@@ -55,22 +54,12 @@ func Command(t testing.TB, env []string, name string, args ...string) *exec.Cmd 
 // end of its standard error is logged.
 func Start(t testing.TB, command *exec.Cmd) *Program {
 	t.Helper()
-	p := &Program{t: t, command: command, exited: make(chan struct{})}
+	p := &Program{t: t, command: command}
 	if command.Stdout == nil {
 		command.Stdout = &p.Stdout
 	}
 	command.Stderr, command.WaitDelay = &p.Stderr, time.Second
-	signalWhenOrphaned(command, syscall.SIGKILL)
-	started := make(chan error)
-	go func() {
-		// The signal comes when the parent thread ends, so that thread must last.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(p.exited)
-		started <- command.Start()
-		_ = command.Wait()
-	}()
-	must(t, <-started)
+	p.exited = startChild(t, command, syscall.SIGKILL)
 	t.Cleanup(func() {
 		if p.Kill(); t.Failed() {
 			text := p.Stderr.String()

@@ -75,6 +75,14 @@ func Skip(t testing.TB, reason string) {
 	t.Skip(reason)
 }
 
+// SoakOnly leaves a test to the long round. That is a choice, so it is no skip to report.
+func SoakOnly(t testing.TB) {
+	t.Helper()
+	if os.Getenv("WORDMILL_SOAK") != "1" {
+		t.Skip("make soak runs it")
+	}
+}
+
 var portsGiven sync.Map
 
 // FreeAddress returns a loopback host:port on which nothing listens. The port
