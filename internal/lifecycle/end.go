@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -16,7 +15,7 @@ import (
 // error is returned, and the sweep tries again.
 func (s System) End(ctx context.Context, status job.Status) error {
 	spec := status.Spec
-	storeErr := errors.Join(s.discardCommitted(ctx, status), s.discardStrays(ctx, status), s.deleteFolder(ctx, spec.Work()))
+	storeErr := errors.Join(ClearWork(ctx, s.Store, spec.Work()), s.discardStrays(ctx, status))
 	if status.State != job.Succeeded && spec.Out == spec.Results() {
 		storeErr = errors.Join(storeErr, s.deleteFolder(ctx, spec.Results()))
 	}
@@ -39,50 +38,41 @@ func (s System) deleteFolder(ctx context.Context, folder job.Location) error {
 	return unlessMissing(s.Store.DeleteFolder(ctx, folder))
 }
 
-// discardCommitted drops the staged files that the ledger knows of.
-func (s System) discardCommitted(ctx context.Context, status job.Status) error {
-	if status.State == job.Succeeded {
-		return nil
-	}
-	var handles []job.Handle
-	ledger, err := s.Queue.OpenLedger(ctx, status.Spec.ID)
-	if err == nil {
-		first, _ := status.Spec.Sequences(job.Reduce)
-		for entry, readErr := range ledger.Read(ctx, first, ledger.Length) {
-			handles, err = append(handles, entry.Staged...), readErr
-		}
-	}
-	if err != nil && !errors.Is(err, queue.ErrJobEnded) {
-		return err
-	}
-	return unlessMissing(forEach(ctx, handles, s.Store.Discard))
-}
-
-// discardStrays drops what attempts staged and died before committing. Such an
-// upload does not say whose it is, so it is taken only while OUT is surely this job's.
+// discardStrays drops the uploads that have no note: empty ones, whose writer died
+// or never heard their ID, and those of an earlier job that lost its notes. Since
+// they could be anyone's, they are taken only while OUT is surely this job's.
 func (s System) discardStrays(ctx context.Context, status job.Status) error {
-	spec := status.Spec
-	if status.State != job.Succeeded && (s.Embedded || status.OutTaken) {
-		return nil
-	}
-	if held, err := s.Queue.HoldsClaim(ctx, spec.Out, spec.ID); !held {
+	if owns, err := s.ownsOut(ctx, status); !owns {
 		return err
 	}
-	return unlessMissing(forEach(ctx, spec.OutputNames(), func(ctx context.Context, name string) error {
-		strays, err := s.Store.Staged(ctx, spec.Out.Join(name))
+	return unlessMissing(forEach(ctx, status.Spec.OutputNames(), func(ctx context.Context, name string) error {
+		strays, err := s.Store.Staged(ctx, status.Spec.Out.Join(name))
 		if err != nil || len(strays) == 0 {
 			return err
 		}
 		// Asked after listing: if the claim still stands, no later job's upload
 		// is in the list, however long this process is paused from here on.
-		if held, err := s.Queue.HoldsClaim(ctx, spec.Out, spec.ID); !held {
+		if owns, err := s.ownsOut(ctx, status); !owns {
 			return err
 		}
 		return forEach(ctx, strays, s.Store.Discard)
 	}))
 }
 
-// unlessMissing passes over a bucket that is gone, as nothing is left in it.
+func (s System) ownsOut(ctx context.Context, status job.Status) (bool, error) {
+	switch spec := status.Spec; {
+	case spec.MapTasks == 0:
+		return false, nil // it may have been refused because OUT is another's
+	case spec.Out == spec.Results():
+		return true, nil
+	case status.State != job.Succeeded && (s.Embedded || status.OutTaken):
+		return false, nil // a claim keeps out only those who use the same NATS
+	default:
+		return s.Queue.HoldsClaim(ctx, spec.Out, spec.ID)
+	}
+}
+
+// unlessMissing passes over what is gone, such as a bucket, as nothing is left of it.
 func unlessMissing(err error) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return nil

@@ -81,7 +81,7 @@ func (s Sweep) visit(ctx context.Context, mark queue.Record[job.ID], now time.Ti
 // expire forgets a job even if the store refuses, or it would be retried for ever.
 func (s Sweep) expire(ctx context.Context, status job.Status) error {
 	id := status.Spec.ID
-	storeErr := errors.Join(s.End(ctx, status), s.deleteFolder(ctx, status.Spec.Results()))
+	storeErr := errors.Join(s.End(ctx, status), s.deleteFolder(ctx, status.Spec.Work()), s.deleteFolder(ctx, status.Spec.Results()))
 	if err := errors.Join(s.Queue.ReleaseKey(ctx, status.Spec.Key, id), s.Queue.MarkSwept(ctx, id)); err != nil {
 		return err
 	}

@@ -104,6 +104,10 @@ func (u *fileUpload) Write(p []byte) (n int, _ error) {
 	return n, writeError(u.at, u.err)
 }
 
+func (u *fileUpload) Handle() job.Handle {
+	return job.Handle{Location: u.at, Upload: filepath.Base(u.file.Name())}
+}
+
 func (u *fileUpload) Finish() (job.Handle, error) {
 	if err := cmp.Or(u.err, u.ctx.Err()); err != nil {
 		return job.Handle{}, writeError(u.at, err)

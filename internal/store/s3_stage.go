@@ -76,6 +76,10 @@ func (u *objectUpload) sendPart(ctx context.Context, part *piece) error {
 	})
 }
 
+func (u *objectUpload) Handle() job.Handle {
+	return job.Handle{Location: u.handle.Location, Upload: u.handle.Upload}
+}
+
 func (u *objectUpload) Finish() (job.Handle, error) {
 	if u.count == 0 {
 		u.beginPiece() // Even an empty object needs a part.

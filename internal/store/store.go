@@ -88,6 +88,8 @@ type Store interface {
 // Upload receives the bytes of a staged object, of any size, in bounded memory.
 type Upload interface {
 	io.Writer
+	// Handle names the upload from the start. It is good for Discard only.
+	Handle() job.Handle
 	// Finish makes the bytes durable and returns their handle.
 	Finish() (job.Handle, error)
 	// Abort drops the bytes, even if Stage's context has ended. After a

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/lifecycle"
 	"github.com/wordmill/wordmill/internal/queue"
 )
 
@@ -28,6 +29,8 @@ const (
 // attempt is one try at one task.
 type attempt struct {
 	*Worker
+	// system is the worker's, with the job's own store once the job is known.
+	system   lifecycle.System
 	id       job.Attempt
 	delivery *queue.Delivery
 	task     job.Task
@@ -48,7 +51,7 @@ type attempt struct {
 func (w *Worker) newAttempt(delivery *queue.Delivery) *attempt {
 	task := delivery.Task
 	return &attempt{
-		Worker: w, id: job.Attempt(rand.Uint64()), delivery: delivery, task: task, slotsHeld: 1,
+		Worker: w, system: w.system, id: job.Attempt(rand.Uint64()), delivery: delivery, task: task, slotsHeld: 1,
 		log: w.Log.With("job", task.Job, "task", task.Name()),
 	}
 }
@@ -128,7 +131,7 @@ func (a *attempt) whileJobLives(ctx context.Context, work func(context.Context) 
 		}
 		first := a.spec.ID == ""
 		if status = latest; first {
-			a.spec = status.Spec
+			a.spec, a.system.Store = status.Spec, a.system.StoreFor(status.Spec)
 		}
 		if status.State.Ended() {
 			break

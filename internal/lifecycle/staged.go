@@ -1,0 +1,96 @@
+package lifecycle
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// A pending upload does not say whose it is, and its writer may die at any
+// moment. So before it gets a byte, its handle is stored as a note in this folder
+// of the job's scratch, and the note stays until the upload is known to be gone.
+const notesFolder = "staged"
+
+// StoreFor is the store for a job's tasks. End can find whatever they stage in it.
+func (s System) StoreFor(spec job.Spec) store.Store { return notingStore{s.Store, s.Queue, spec} }
+
+type notingStore struct {
+	store.Store
+	queue *queue.Queue
+	spec  job.Spec
+}
+
+func (s notingStore) Stage(ctx context.Context, at job.Location) (store.Upload, error) {
+	upload, err := s.Store.Stage(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.note(ctx, upload.Handle()); err != nil {
+		upload.Abort()
+		return nil, err
+	}
+	return upload, nil
+}
+
+func (s notingStore) note(ctx context.Context, handle job.Handle) error {
+	if err := s.Put(ctx, s.spec.Work().Join(notesFolder, rand.Text()), job.Encode(handle)); err != nil {
+		return err
+	}
+	// Asked after the note is stored: if the job still lives, every End will see it.
+	record, err := s.queue.Status(ctx, s.spec.ID)
+	if err == nil && record.Value.State.Ended() {
+		return queue.ErrJobEnded
+	}
+	return err
+}
+
+// ClearWork discards what an ended job staged, and deletes its working folder. If
+// a discard fails, the notes stay for another try.
+func ClearWork(ctx context.Context, files store.Store, work job.Location) error {
+	notes := work.Join(notesFolder)
+	err := forEachIn(ctx, files, notes, func(ctx context.Context, note job.Location) error {
+		return discardNoted(ctx, files, note)
+	})
+	if err == nil {
+		return unlessMissing(files.DeleteFolder(ctx, work))
+	}
+	return errors.Join(err, forEachIn(ctx, files, work, func(ctx context.Context, object job.Location) error {
+		if object.Within(notes) {
+			return nil
+		}
+		return files.Delete(ctx, object)
+	}))
+}
+
+// forEachIn passes over what another End has deleted meanwhile.
+func forEachIn(ctx context.Context, files store.Store, folder job.Location, do func(context.Context, job.Location) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(requestsAtOnce)
+	for object, err := range files.List(ctx, folder) {
+		if err != nil {
+			return cmp.Or(group.Wait(), unlessMissing(err))
+		}
+		group.Go(func() error { return unlessMissing(do(ctx, object.Location)) })
+	}
+	return group.Wait()
+}
+
+func discardNoted(ctx context.Context, files store.Store, note job.Location) error {
+	var record bytes.Buffer
+	if err := store.Copy(ctx, &record, files, note); err != nil {
+		return err
+	}
+	handle, err := job.Decode[job.Handle](record.Bytes())
+	if err != nil {
+		return err
+	}
+	return files.Discard(ctx, handle)
+}

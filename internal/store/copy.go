@@ -1,0 +1,24 @@
+package store
+
+import (
+	"context"
+	"io"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// Copy writes out one whole object.
+func Copy(ctx context.Context, w io.Writer, s Store, from job.Location) error {
+	object, err := s.Stat(ctx, from)
+	if err != nil || object.Size == 0 {
+		return err
+	}
+	reader, err := s.Open(ctx, from, object.Version, 0, object.Size)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	// Hiding the writer's ReadFrom makes the copy use this buffer, not a small one.
+	_, err = io.CopyBuffer(struct{ io.Writer }{w}, reader, make([]byte, min(object.Size, 1<<20)))
+	return err
+}
