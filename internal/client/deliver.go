@@ -34,7 +34,7 @@ func (j *Job) Deliver(ctx context.Context, stdout io.Writer) (err error) {
 
 func (j *Job) print(ctx context.Context, stdout io.Writer) error {
 	for _, name := range j.Spec.OutputNames() {
-		if err := j.client.copy(ctx, stdout, j.Spec.Out.Join(name)); err != nil {
+		if err := store.Copy(ctx, stdout, j.client.Store, j.Spec.Out.Join(name)); err != nil {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func (j *Job) download(ctx context.Context) error {
 	}()
 	for _, name := range j.Spec.OutputNames() {
 		handle, err := store.StageWith(ctx, c.Store, out.Join(name), func(w io.Writer) error {
-			return c.copy(ctx, w, j.Spec.Out.Join(name))
+			return store.Copy(ctx, w, c.Store, j.Spec.Out.Join(name))
 		})
 		if err != nil {
 			return err
@@ -79,30 +79,15 @@ func (j *Job) download(ctx context.Context) error {
 // alreadyDelivered reports whether OUT holds this job's result and nothing else.
 func (j *Job) alreadyDelivered(ctx context.Context) bool {
 	c, names := j.client, j.Spec.OutputNames()
-	if held, err := c.inspectOut(ctx, c.Store, Request{Out: j.request.Out, Overwrite: true}); err != nil || len(held) != len(names) {
+	if held, err := c.listOut(ctx, c.Store, Request{Out: j.request.Out, Overwrite: true}); err != nil || len(held) != len(names) {
 		return false
 	}
 	for _, name := range names {
 		local, published := sha256.New(), sha256.New()
-		err := errors.Join(c.copy(ctx, local, j.request.Out.Join(name)), c.copy(ctx, published, j.Spec.Out.Join(name)))
+		err := errors.Join(store.Copy(ctx, local, c.Store, j.request.Out.Join(name)), store.Copy(ctx, published, c.Store, j.Spec.Out.Join(name)))
 		if err != nil || !bytes.Equal(local.Sum(nil), published.Sum(nil)) {
 			return false
 		}
 	}
 	return true
-}
-
-func (c Client) copy(ctx context.Context, w io.Writer, from job.Location) error {
-	object, err := c.Store.Stat(ctx, from)
-	if err != nil || object.Size == 0 {
-		return err
-	}
-	reader, err := c.Store.Open(ctx, from, object.Version, 0, object.Size)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = reader.Close() }()
-	// Hiding the writer's ReadFrom makes the copy use this buffer, not a small one.
-	_, err = io.CopyBuffer(struct{ io.Writer }{w}, reader, make([]byte, min(object.Size, 1<<20)))
-	return err
 }

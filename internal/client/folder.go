@@ -22,7 +22,7 @@ type outFolder struct {
 	made []string
 }
 
-// holdOutFolder makes and locks the folder, and drops what killed processes staged in it.
+// holdOutFolder makes and locks the folder, and drops what killed processes left in it.
 func holdOutFolder(ctx context.Context, files store.Store, out job.Location, wait bool) (*outFolder, error) {
 	for {
 		f, err := makeOutFolder(ctx, files, out)
@@ -32,7 +32,7 @@ func holdOutFolder(ctx context.Context, files store.Store, out job.Location, wai
 		f.unlock, err = spill.TryLock(string(out))
 		switch {
 		case err == nil:
-			return f, store.DiscardStagedIn(ctx, out)
+			return f, dropLeftovers(ctx, files, out)
 		case errors.Is(err, errors.ErrUnsupported):
 			return f, nil // publishing is create-only, which still keeps rivals apart
 		case !errors.Is(err, spill.ErrLocked):
@@ -47,6 +47,32 @@ func holdOutFolder(ctx context.Context, files store.Store, out job.Location, wai
 			return nil, context.Cause(ctx)
 		}
 	}
+}
+
+// isUnfinished reports whether a job has begun to publish in a local folder, or is
+// about to. Its marker is staged before any part appears, and published after all.
+func isUnfinished(ctx context.Context, files store.Store, out job.Location) bool {
+	marker := out.Join(job.SuccessName)
+	if staged, _ := files.Staged(ctx, marker); len(staged) == 0 {
+		return false
+	}
+	_, err := files.Stat(ctx, marker)
+	return errors.Is(err, store.ErrNotFound)
+}
+
+// dropLeftovers removes the staged files last, since they vouch for the parts.
+func dropLeftovers(ctx context.Context, files store.Store, out job.Location) error {
+	if isUnfinished(ctx, files, out) {
+		for object, err := range files.List(ctx, out) {
+			if name, _ := object.Location.Below(out); err == nil && isOutputName(name) {
+				err = files.Delete(ctx, object.Location)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return store.DiscardStagedIn(ctx, out)
 }
 
 // probeOutFolder finds out before the counting whether the result could be delivered.
@@ -67,7 +93,7 @@ func makeOutFolder(ctx context.Context, files store.Store, out job.Location) (*o
 		}
 		f.made = append(f.made, dir)
 	}
-	probe, err := files.Stage(ctx, out.Join(job.SuccessName))
+	probe, err := files.Stage(ctx, out.Join("probe"))
 	if err != nil {
 		f.release()
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

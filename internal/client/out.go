@@ -14,9 +14,16 @@ import (
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// inspectOut refuses an OUT that holds anything, except an earlier result that
-// the request would overwrite. It returns that result's files, the marker first.
-func (c Client) inspectOut(ctx context.Context, files store.Store, r Request) (old []job.Location, err error) {
+// inspectOut is listOut for one who does not hold OUT yet. A local result that a
+// killed process left unfinished is no obstacle: whoever holds OUT next removes it.
+func (c Client) inspectOut(ctx context.Context, files store.Store, r Request) ([]job.Location, error) {
+	r.Overwrite = r.Overwrite || !r.Out.IsS3() && isUnfinished(ctx, files, r.Out)
+	return c.listOut(ctx, files, r)
+}
+
+// listOut refuses an OUT that holds anything, except an earlier result that the
+// request would overwrite. It returns that result's files, the marker first.
+func (c Client) listOut(ctx context.Context, files store.Store, r Request) (old []job.Location, err error) {
 	refuseStranger := func(name string) error {
 		switch {
 		case !isOutputName(name) && r.Overwrite:
@@ -91,7 +98,7 @@ func (c Client) clearClaimed(ctx context.Context, r Request, id job.ID) error {
 
 // clearOut deletes an earlier result, the marker first, so that no reader takes the rest for whole.
 func (c Client) clearOut(ctx context.Context, r Request, mayDelete func() error) error {
-	old, err := c.inspectOut(ctx, c.Store, r)
+	old, err := c.listOut(ctx, c.Store, r)
 	if err != nil {
 		return err
 	}
