@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -135,9 +136,7 @@ func TestEveryPodIsLockedDownAndTakesSecretsByReference(t *testing.T) {
 
 func environment(objects map[string]manifest, worker string) map[string]string {
 	env := map[string]string{}
-	for name, value := range objects["ConfigMap"].Data {
-		env[name] = value
-	}
+	maps.Copy(env, objects["ConfigMap"].Data)
 	for _, container := range objects["Deployment/"+worker].Spec.Template.Spec.Containers {
 		for _, setting := range container.Env {
 			env[setting.Name] = setting.Value
