@@ -4,10 +4,13 @@
 #   docker compose run --rm submit examples/text out
 #   docker compose run --rm -T submit - - < book.txt
 
-x-settings: &settings
+x-nats: &nats
   WORDMILL_NATS_URL: nats://nats:4222
   WORDMILL_NATS_USER: ${NATS_USER:-wordmill}
   WORDMILL_NATS_PASSWORD: ${NATS_PASSWORD:-wordmill-local}
+
+x-settings: &settings
+  <<: *nats
   WORDMILL_SCRATCH: s3://wordmill/scratch
   AWS_ENDPOINT_URL: http://minio:9000
   AWS_REGION: us-east-1
@@ -81,7 +84,7 @@ services:
 
   mapworker:
     <<: *worker
-    # The image that this builds serves reduceworker and submit too.
+    # The image that this builds serves the other programs too.
     build: .
     entrypoint: [mapworker]
     healthcheck:
@@ -94,6 +97,22 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, reduceworker, --probe]
+
+  dashboard:
+    <<: *wordmill
+    entrypoint: [jobctl, serve]
+    environment:
+      <<: *nats
+      # All of the container's interfaces, which the host's 127.0.0.1 is mapped to.
+      WORDMILL_DASHBOARD_LISTEN: ":8080"
+    ports:
+      - 127.0.0.1:${DASHBOARD_PORT:-8080}:8080
+    depends_on:
+      nats: {condition: service_healthy}
+    healthcheck:
+      <<: *health
+      test: [CMD, jobctl, serve, --probe]
+    restart: unless-stopped
 
   # It does not depend on the workers, or each run would undo --scale.
   submit:

@@ -147,13 +147,18 @@ func readDeployFile(t *testing.T, name string) string {
 	return string(data)
 }
 
-func TestTheLeastPrivilegesSuffice(t *testing.T) {
-	t.Parallel()
+// startGuardedNATS starts a server with the least-privilege users.
+func startGuardedNATS(t *testing.T) *testenv.NATS {
 	config := readDeployFile(t, "nats.conf")
 	for _, role := range []string{"ADMIN", "SUBMIT", "WORKER", "VIEWER"} {
 		config = role + "_PASSWORD: " + secret + "\n" + config
 	}
-	root := newClusterOn(t, testenv.StartNATS(t, testenv.NATSWithConfig(config)).URL, testenv.SharedMinIO(t))
+	return testenv.StartNATS(t, testenv.NATSWithConfig(config))
+}
+
+func TestTheLeastPrivilegesSuffice(t *testing.T) {
+	t.Parallel()
+	root := newClusterOn(t, startGuardedNATS(t).URL, testenv.SharedMinIO(t))
 	role, err := credentials.NewSTSAssumeRole(root.minio.Endpoint, credentials.STSAssumeRoleOptions{
 		AccessKey: root.minio.AccessKey, SecretKey: root.minio.SecretKey,
 		Policy: strings.ReplaceAll(readDeployFile(t, "s3-policy.json"), "BUCKET", root.bucket),

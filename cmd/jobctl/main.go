@@ -24,6 +24,7 @@ type flags struct {
 	Status statusCommand `cmd:"" help:"Show a job's progress, counters, and retries with their causes."`
 	Wait   waitCommand   `cmd:"" help:"Wait for a job to end, and exit as submit would. A signal leaves the job running."`
 	Cancel cancelCommand `cmd:"" help:"Cancel a job, unless it has begun to publish its output."`
+	Serve  serveCommand  `cmd:"" help:"Serve the dashboard, a read-only page that updates live."`
 	Init   initCommand   `cmd:"" help:"Make the streams, the consumers and the scratch bucket, unless they exist."`
 }
 

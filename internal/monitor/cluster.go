@@ -29,10 +29,11 @@ type Pool struct {
 	Kind job.Kind
 	queue.Backlog
 	Workers, Slots int
+	draining       bool
 }
 
 // Stalled reports whether there are tasks and nobody to take them.
-func (p Pool) Stalled() bool { return p.Queued > 0 && p.Workers == 0 }
+func (p Pool) Stalled() bool { return p.Workers == 0 && (p.Queued > 0 || p.Running > 0 && !p.draining) }
 
 // Cluster looks at the backlog and calls the roll.
 func (m *Monitor) Cluster(ctx context.Context) (cluster Cluster, err error) {
@@ -45,7 +46,11 @@ func (m *Monitor) Cluster(ctx context.Context) (cluster Cluster, err error) {
 			return cluster, err
 		}
 		for _, worker := range cluster.Workers {
-			if slices.Contains(worker.Kinds, kind) && !worker.Draining {
+			switch {
+			case !slices.Contains(worker.Kinds, kind):
+			case worker.Draining:
+				pool.draining = true
+			default:
 				pool.Workers++
 				pool.Slots += worker.Concurrency
 			}
@@ -75,6 +80,11 @@ func (r *roll) call(ctx context.Context, q *queue.Queue) ([]job.Presence, error)
 	slices.SortFunc(workers, func(a, b job.Presence) int {
 		return cmp.Or(slices.Compare(a.Kinds, b.Kinds), cmp.Compare(a.Name, b.Name))
 	})
+	for _, worker := range workers {
+		slices.SortFunc(worker.Tasks, func(a, b job.Task) int {
+			return cmp.Or(cmp.Compare(a.Job, b.Job), cmp.Compare(a.Number, b.Number))
+		})
+	}
 	r.called, r.workers = time.Now(), workers
 	return workers, nil
 }

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/web"
+)
+
+const (
+	defaultListen = "127.0.0.1:8080"
+	headerTimeout = 5 * time.Second
+	idleTimeout   = time.Minute
+)
+
+// The variable is not the workers' WORDMILL_LISTEN, lest opening their metrics open the dashboard.
+type serveCommand struct {
+	output
+	Listen    string   `env:"WORDMILL_DASHBOARD_LISTEN" placeholder:"HOST:PORT" help:"Serve here (default: 127.0.0.1:8080). Whoever can connect sees every job."`
+	AllowHost []string `env:"WORDMILL_DASHBOARD_HOSTS" placeholder:"NAME" help:"Host names to answer to, besides loopback's and the address that is listened on."`
+	Probe     bool     `help:"Ask the dashboard at --listen whether it is ready, and exit."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {
+	address := cmp.Or(c.Listen, defaultListen)
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return cli.Usagef("--listen must be HOST:PORT, such as %s", defaultListen)
+	}
+	if c.Probe {
+		return probe(ctx, pageURL(host, port)+"/readyz")
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	display := cli.NewDisplay(streams.Err, false)
+	link := &natsLink{outage: display.Outage("NATS")}
+	dashboard := web.New(web.Config{Hosts: append(c.AllowHost, host), Printable: cli.Printable, Outage: link.trouble})
+	server := &http.Server{Handler: dashboard, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	defer server.Close()
+	serving, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() { stop(server.Serve(listener)) }()
+
+	_, port, _ = net.SplitHostPort(listener.Addr().String())
+	if url := pageURL(host, port); c.JSON {
+		err = cli.PrintJSON(streams.Out, map[string]string{"url": url})
+	} else {
+		display.Say("The dashboard is at " + url)
+	}
+	if err == nil {
+		err = link.feed(serving, f.Services, display, dashboard)
+	}
+	if ctx.Err() != nil {
+		return nil // a signal is the ordinary way to end
+	}
+	return err
+}
+
+// natsLink is the dashboard's connection, which may start before the cluster does.
+type natsLink struct {
+	outage *cli.Outage
+	denial atomic.Pointer[error]
+}
+
+func (l *natsLink) trouble() string {
+	if denial := l.denial.Load(); denial != nil {
+		return (*denial).Error()
+	}
+	return l.outage.Cause()
+}
+
+// feed gives the dashboard a monitor, and keeps it until ctx or the connection ends.
+func (l *natsLink) feed(ctx context.Context, services cli.Services, display *cli.Display, dashboard *web.Dashboard) error {
+	q, err := services.OpenQueue(ctx, "jobctl serve", 0, l.outage)
+	// A denial takes seconds to show, which paces this loop.
+	for ; errors.Is(err, queue.ErrDenied); q, err = services.OpenQueue(ctx, "jobctl serve", 0, l.outage) {
+		if denial := explainDenial(err); l.denial.Swap(&denial) == nil {
+			display.Say("waiting for the streams: " + denial.Error())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	l.denial.Store(nil)
+	return withMonitor(q, func(m *monitor.Monitor) error {
+		dashboard.Show(m)
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-q.Closed():
+			return errors.New("NATS has closed the connection for good: check the credentials")
+		}
+	})
+}
+
+// pageURL is where this machine finds a listener.
+func pageURL(host, port string) string {
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// probe is a health check for an image that holds nothing but Wordmill.
+func probe(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Client{Timeout: cli.ClientPatience}).Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New("the dashboard is not ready")
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+//go:build unix
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// tab is a page in headless Chromium.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+// openTab starts a browser that can reach nothing but 127.0.0.1. The test fails
+// if a page throws, or tries what its content policy forbids.
+func openTab(t *testing.T) *tab {
+	var program string
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil && program == "" {
+			program = path
+		}
+	}
+	if program == "" {
+		testenv.Skip(t, "the dashboard's tests in a browser need chromium on PATH")
+	}
+	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), slices.Concat(chromedp.DefaultExecAllocatorOptions[:],
+		[]chromedp.ExecAllocatorOption{
+			chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.Flag("disable-background-networking", true),
+			chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		})...)
+	ctx, stopBrowser := chromedp.NewContext(ctx)
+	messages, heardAll := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(heardAll)
+		for message, err := range messages {
+			if err == nil && (message.IsException() || message.Source == "security") {
+				t.Errorf("the browser says: %s", message)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		stopBrowser()
+		stopAllocator()
+		<-heardAll
+	})
+	b := &tab{t, ctx}
+	b.dress(wideScreen, "light")
+	return b
+}
+
+const wideScreen, narrowScreen = 1200, 360
+
+func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, testenv.WaitTimeout)
+	defer cancel()
+	must(b.t, chromedp.Do(ctx, actions...))
+}
+
+func (b *tab) dress(width int64, scheme string) {
+	b.do(chromedp.EmulateViewport(width, 600))
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+	must(b.t, err)
+}
+
+func evaluate[T any](b *tab, script string, args ...any) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(script, args...)))
+	must(b.t, err)
+	return value
+}
+
+func (b *tab) text(selector string) string {
+	return evaluate[string](b, `document.querySelector(%q).innerText`, selector)
+}
+
+func (b *tab) count(selector string) int {
+	return evaluate[int](b, `document.querySelectorAll(%q).length`, selector)
+}
+
+// await waits, with no reload, until something that is visible matches a pattern.
+func (b *tab) await(selector, pattern string) {
+	b.t.Helper()
+	script := fmt.Sprintf(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && new RegExp(%q, "s").test(e.innerText ?? e.textContent))`,
+		selector, pattern)
+	testenv.Eventually(b.t, selector+" shows "+pattern, func() bool {
+		shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](script)) // fails between two pages
+		return err == nil && shown
+	})
+}
+
+// inspect checks that the page fits a wide and a narrow screen, and is dark when
+// asked. It saves screenshots in the folder that WORDMILL_TEST_SCREENSHOTS names.
+func (b *tab) inspect(name string) {
+	b.t.Helper()
+	backgrounds := map[string]bool{}
+	for _, look := range []struct {
+		width  int64
+		scheme string
+	}{{narrowScreen, "dark"}, {wideScreen, "light"}} {
+		b.dress(look.width, look.scheme)
+		if width := evaluate[int64](b, `document.documentElement.scrollWidth`); width > look.width {
+			b.t.Errorf("%s is %d pixels wide on a screen of %d", name, width, look.width)
+		}
+		backgrounds[evaluate[string](b, `getComputedStyle(document.body).backgroundColor`)] = true
+		if folder := os.Getenv("WORDMILL_TEST_SCREENSHOTS"); folder != "" {
+			const lossless = 100
+			image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(lossless))
+			must(b.t, err)
+			must(b.t, os.WriteFile(filepath.Join(folder, name+"-"+look.scheme+".png"), image, 0o666))
+		}
+	}
+	if len(backgrounds) != 2 {
+		b.t.Errorf("%s has the same background in light and dark", name)
+	}
+	if foreign := evaluate[[]string](b,
+		`performance.getEntriesByType("resource").map(r => r.name).filter(url => !url.startsWith(location.origin))`); len(foreign) > 0 {
+		b.t.Errorf("%s loads %q", name, foreign)
+	}
+}

@@ -1,0 +1,123 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+func second(n int) time.Time { return time.Unix(int64(1000+n), 0) }
+
+func try(number int, worker string, outcome job.Outcome, start, end int) Attempt {
+	return Attempt{
+		Task: job.Task{Phase: job.Map, Number: number}, Worker: worker, Outcome: outcome,
+		Start: second(start), End: second(end), Took: second(end).Sub(second(start)),
+	}
+}
+
+func begun(worker string, start int) Attempt {
+	return try(0, worker, job.Started, start, start)
+}
+
+func TestJudgingWhatTheEventsDoNotSay(t *testing.T) {
+	speaking := func(worker string) heard { return heard{{job.Task{Phase: job.Map}, worker}: {}} }
+	for name, c := range map[string]struct {
+		attempts []Attempt
+		present  present
+		want     string
+	}{
+		"heard from":     {[]Attempt{begun("a", 0)}, present{reports: speaking("a")}, "started 20s"},
+		"just started":   {[]Attempt{begun("a", 19)}, present{}, "started 1s"},
+		"silent":         {[]Attempt{begun("a", 0)}, present{}, "lost 20s"},
+		"silent to end":  {[]Attempt{begun("a", 0)}, present{ended: second(5)}, "lost 5s"},
+		"end unrecorded": {[]Attempt{begun("a", 0)}, present{complete: map[job.Phase]bool{job.Map: true}}, "committed 0s"},
+		"died": {
+			[]Attempt{try(0, "b", job.Committed, 10, 11), begun("a", 0)}, present{},
+			"lost 10s, committed 1s worker a died or lost touch",
+		},
+		"back under its name": {
+			[]Attempt{begun("a", 0), begun("a", 12)}, present{reports: speaking("a")},
+			"lost 12s, started 8s worker a died or lost touch",
+		},
+		"handed back": {
+			[]Attempt{try(0, "a", job.HandedBack, 0, 2), try(0, "b", job.Committed, 2, 5)}, present{},
+			"handed-back 2s, committed 3s worker a was stopped, and handed the task back",
+		},
+		"twins": {
+			[]Attempt{begun("a", 0), try(0, "b", job.Committed, 10, 11)}, present{reports: speaking("a")},
+			"started 20s, committed 1s worker a was silent for too long, so a twin was started",
+		},
+	} {
+		c.present.now, c.present.silence = second(20), 2*time.Second
+		judge(c.attempts, c.present)
+		var got []string
+		for _, a := range c.attempts {
+			got = append(got, strings.TrimSpace(fmt.Sprint(a.Outcome, " ", a.Took, " ", a.RetryCause)))
+		}
+		if got := strings.Join(got, ", "); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAStragglerIsSlowBothInProportionAndOutright(t *testing.T) {
+	for _, c := range []struct{ milliseconds, want []int }{
+		{[]int{4000, 4000, 4000, 7900, 8000}, []int{4}},
+		{[]int{10, 10, 10, 900, 1010}, []int{4}},
+		{[]int{1000, 1000, 1000, 3000, 9000}, []int{4, 3}},
+		{[]int{1000, 9000}, nil},
+	} {
+		var d Detail
+		for number, ms := range c.milliseconds {
+			d.Attempts = append(d.Attempts, try(number, "a", job.Committed, 0, 0))
+			d.Attempts[number].Took = time.Duration(ms) * time.Millisecond
+		}
+		judge(d.Attempts, present{})
+		var got []int
+		for _, a := range d.Stragglers() {
+			got = append(got, a.Task.Number)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("among %v the stragglers are %v, want %v", c.milliseconds, got, c.want)
+		}
+	}
+}
+
+func TestThroughputCountsOnlyWorkThatIsKept(t *testing.T) {
+	d := Detail{Attempts: []Attempt{try(0, "a", job.Committed, 0, 4), try(1, "b", job.HandedBack, 0, 2), try(1, "c", job.Committed, 3, 5)}}
+	for i := range d.Attempts {
+		d.Attempts[i].Bytes = 400
+	}
+	if got, want := d.Throughput(job.Map, second(0), second(8), 4), []float64{100, 200, 100, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if got, want := d.Throughput(job.Map, second(2), second(4), 2), []float64{100, 300}; !slices.Equal(got, want) {
+		t.Errorf("zoomed in, got %v, want %v", got, want)
+	}
+	judge(d.Attempts, present{})
+	phase := Phase{Name: job.Map, Committed: 3}
+	if d.measure(&phase); phase.Rate != 160 || !d.Partial {
+		t.Errorf("the rate is %d and partial is %v, want 160 and true", phase.Rate, d.Partial)
+	}
+}
+
+func TestProgressCountsTheFurthestTwinOnce(t *testing.T) {
+	reports := heard{}
+	for _, r := range []job.Report{
+		{Task: job.Task{Phase: job.Map, Number: 0}, Worker: "a", Done: 10, Total: 10, Committed: true},
+		{Task: job.Task{Phase: job.Map, Number: 0}, Worker: "b", Done: 9, Total: 10},
+		{Task: job.Task{Phase: job.Map, Number: 1}, Worker: "a", Done: 2, Total: 10},
+		{Task: job.Task{Phase: job.Map, Number: 1}, Worker: "b", Done: 5, Total: 10},
+	} {
+		reports[assignment{r.Task, r.Worker}] = r
+	}
+	committed := map[job.Phase]int{job.Map: 1}
+	got := phases(job.Spec{MapTasks: 2, Reducers: 1}, func(p job.Phase) int { return committed[p] }, reports)
+	if want := []Phase{{job.Map, 2, 1, 75, 0}, {job.Reduce, 1, 0, 0, 0}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

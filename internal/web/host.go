@@ -1,0 +1,31 @@
+package web
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// answersTo reports whether a request's Host is one of the dashboard's names.
+// Any other may be a stranger's, pointed at this address so that the stranger's
+// page can read the dashboard through a visitor's browser. The port does not
+// matter, and differs behind a tunnel or a container's mapping.
+func answersTo(r *http.Request, allowed []string) bool {
+	host := hostname(r.Host)
+	if host == "localhost" || slices.ContainsFunc(allowed, func(name string) bool { return host != "" && hostname(name) == host }) {
+		return true
+	}
+	address, err := netip.ParseAddr(host)
+	if err != nil {
+		return false
+	}
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	return address.IsLoopback() || ok && local.AddrPort().Addr().Unmap() == address
+}
+
+func hostname(hostAndPort string) string {
+	return strings.TrimSuffix(strings.ToLower((&url.URL{Host: hostAndPort}).Hostname()), ".")
+}
