@@ -82,6 +82,8 @@ func (q *Queue) noteOutage(err error) {
 	wasDown := q.down.Swap(err != nil)
 	switch {
 	case q.config.OnOutage == nil:
+	case errors.Is(err, nats.ErrReconnectBufExceeded): // the client's way to say that it has no link
+		q.config.OnOutage(fmt.Errorf("NATS at %s does not answer: the connection is lost", q.config.hosts()))
 	case err != nil:
 		q.config.OnOutage(fmt.Errorf("NATS at %s does not answer: %w", q.config.hosts(), err))
 	case wasDown:
