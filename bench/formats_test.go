@@ -1,0 +1,46 @@
+//go:build unix
+
+package bench
+
+import (
+	"fmt"
+	"io"
+	"os/exec"
+	"testing"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// BenchmarkSpeedFormats takes the shapes of input that BenchmarkSpeedRecords does not:
+// one file that cannot be split, and Parquet in zstd with short row groups.
+func BenchmarkSpeedFormats(b *testing.B) {
+	in := corpus(b, "prose.jsonl.gz", func(path string) {
+		writeFile(b, path, func(w io.Writer) { eachFile(b, jsonLines(b), func(shard string) { copyFile(b, w, shard) }) })
+	})
+	raceRecords(b, "One gzipped JSONL file", in, "read_ndjson("+sqlString(in)+", columns = {text: 'VARCHAR'})")
+
+	in = corpus(b, "prose.txt.gz", func(path string) {
+		writeFile(b, path, func(w io.Writer) {
+			compressor := gzip.NewWriter(w)
+			copyFile(b, compressor, prose(b))
+			must(b, compressor.Close())
+		})
+	})
+	race(b, "`prose.txt.gz`", append(duckDBWords(in), wordmill(b, "Wordmill", in))...)
+
+	if _, err := exec.LookPath("duckdb"); err != nil {
+		testenv.Skip(b, "the Parquet corpus is written by DuckDB, which is not installed")
+	}
+	in = corpus(b, "prose.zstd.parquet", func(path string) {
+		query := fmt.Sprintf("COPY (FROM read_parquet(%s)) TO %s (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 10000)",
+			sqlString(parquet(b)), sqlString(path))
+		shell(b, b.TempDir(), `duckdb -c "$1"`, query)
+	})
+	raceRecords(b, "Parquet, zstd", in, "read_parquet("+sqlString(in)+")")
+}
+
+func raceRecords(b *testing.B, title, in, table string) {
+	race(b, title, append(duckDB(splitAtSpaces(blankedText), table, "word"), wordmill(b, "Wordmill", "--field=text", in))...)
+}
