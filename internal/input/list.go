@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/store"
 )
@@ -54,20 +53,12 @@ var errNeedsField = errors.New("records need a field")
 
 // List finds the selected files and pins their versions. Each input must match something.
 func List(ctx context.Context, files store.Store, selection Selection, reading job.Reading, around Surroundings) (*Listing, error) {
-	declared, err := charset.ByLabel(reading.Encoding)
-	if err != nil {
-		return nil, err
-	}
-	spool, err := newSpool(around.SpillDir)
+	listing, err := newListing(reading, around.SpillDir)
 	if err != nil {
 		return nil, err
 	}
 	around.Out, around.Scratch = resolveLinks(around.Out), resolveLinks(around.Scratch)
-	l := &lister{
-		Selection: selection, Surroundings: around, store: files,
-		listing: &Listing{reading: reading, shifts: declared.Shifts(), spillDir: around.SpillDir, spool: spool},
-		seen:    map[[12]byte]struct{}{},
-	}
+	l := &lister{Selection: selection, Surroundings: around, store: files, listing: listing, seen: map[[12]byte]struct{}{}}
 	for _, typed := range selection.Inputs {
 		if err = l.list(ctx, typed); err != nil {
 			break

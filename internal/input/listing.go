@@ -13,6 +13,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/spill"
 )
@@ -53,6 +54,15 @@ type listed struct {
 	job.File
 	// Stream is the file's position in Listing.streams, from 1.
 	Stream int
+}
+
+func newListing(reading job.Reading, spillDir string) (*Listing, error) {
+	declared, err := charset.ByLabel(reading.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	spool, err := newSpool(spillDir)
+	return &Listing{reading: reading, shifts: declared.Shifts(), spillDir: spillDir, spool: spool}, err
 }
 
 // Close frees the listing.

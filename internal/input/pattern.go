@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -51,7 +52,7 @@ func (p pattern) advance(at progress, name string) progress {
 			if visible {
 				next |= 1 << i
 			}
-		} else if (visible || isHidden(p.steps[i])) && doublestar.MatchUnvalidated(p.steps[i], name) {
+		} else if visible && doublestar.MatchUnvalidated(p.steps[i], name) || !visible && matchesHidden(p.steps[i], name) {
 			next |= 1 << (i + 1)
 		}
 	}
@@ -81,6 +82,31 @@ func (p pattern) skipDoubleStars(at progress) progress {
 }
 
 func isHidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
+
+// matchesHidden matches a hidden name only by a step, or a choice in braces, that spells out its first character.
+func matchesHidden(step, name string) bool {
+	if !strings.HasPrefix(step, "{") {
+		return isHidden(step) && doublestar.MatchUnvalidated(step, name)
+	}
+	var choices []string
+	for at, from, depth := 0, 1, 0; at < len(step); at++ {
+		switch c := step[at]; {
+		case c == '\\':
+			at++
+		case c == '{':
+			depth++
+		case c == ',' && depth == 1:
+			choices, from = append(choices, step[from:at]), at+1
+		case c == '}' && depth == 1:
+			return slices.ContainsFunc(append(choices, step[from:at]), func(choice string) bool {
+				return matchesHidden(choice+step[at+1:], name)
+			})
+		case c == '}':
+			depth--
+		}
+	}
+	return false
+}
 
 // Filter narrows the files found below a folder or by a glob. A pattern with no
 // slash is tried on each name in a file's path; one with a slash, on the path

@@ -162,7 +162,7 @@ type inflater struct{ io.Reader }
 
 func (i inflater) Read(p []byte) (int, error) {
 	n, err := i.Reader.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // Only io.EOF itself is the end.
+	if err != nil && err != io.EOF {
 		err = inflateError{err}
 	}
 	return n, err

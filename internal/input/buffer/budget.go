@@ -52,8 +52,8 @@ func NewBudget(taskMemory int64) *Budget { return &Budget{limit: Allowance(taskM
 func (b *Budget) Hold(use Use, bytes int64) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if need := b.total(use, bytes); need > b.limit {
-		return ShortError{Need: need, Have: b.limit}
+	if err := b.check(use, bytes); err != nil {
+		return err
 	}
 	if b.held[use]-bytes >= Large {
 		// The collector knows nothing of the tables, and would be in no hurry.
@@ -63,18 +63,22 @@ func (b *Budget) Hold(use Use, bytes int64) error {
 	return nil
 }
 
-func (b *Budget) shortOf(use Use, bytes int64) error {
+// Check returns what Hold would.
+func (b *Budget) Check(use Use, bytes int64) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return ShortError{Need: b.total(use, bytes), Have: b.limit}
+	return b.check(use, bytes)
 }
 
-// total is what all uses would take if one took so many bytes.
-func (b *Budget) total(use Use, bytes int64) int64 {
+func (b *Budget) check(use Use, bytes int64) error {
+	need := bytes - b.held[use]
 	for _, held := range b.held {
-		bytes += held
+		need += held
 	}
-	return bytes - b.held[use]
+	if need > b.limit {
+		return ShortError{Need: need, Have: b.limit}
+	}
+	return nil
 }
 
 // Release gives back what a use took.

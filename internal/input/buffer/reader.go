@@ -2,6 +2,7 @@ package buffer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -71,8 +72,9 @@ func (r *Reader) Line() (line []byte, offset int64, err error) {
 		case r.err != nil:
 			return nil, offset, r.err
 		}
-		if searched = length; r.makeRoom(length+1) != nil {
-			return nil, offset, r.refuseLine()
+		searched = length
+		if short := r.makeRoom(length + 1); short != nil {
+			return nil, offset, r.refuseLine(short)
 		}
 		r.read()
 	}
@@ -93,7 +95,7 @@ func (r *Reader) lineEnd(from int) int {
 }
 
 // refuseLine measures a line that does not fit, so as to ask once for all the memory that it needs.
-func (r *Reader) refuseLine() error {
+func (r *Reader) refuseLine(short error) error {
 	length := r.end - r.start
 	for ended := false; !ended && r.err == nil && length <= MaxRecord && len(r.data) > 0; {
 		r.start, r.end, r.noFeed = 0, 0, 0
@@ -101,15 +103,15 @@ func (r *Reader) refuseLine() error {
 		more := r.lineEnd(0)
 		length, ended = length+more, more < r.end
 	}
-	return r.refuse(length)
-}
-
-func (r *Reader) refuse(length int) error {
 	if length > MaxRecord {
 		return ErrTooLong
 	}
 	_, peak := sizeFor(length + 1)
-	return fmt.Errorf("it is %s long; %w", humanize.IBytes(uint64(length)), r.budget.shortOf(Record, peak))
+	return tooLongFor(length, cmp.Or(r.budget.Check(Record, peak), short))
+}
+
+func tooLongFor(length int, short error) error {
+	return fmt.Errorf("it is %s long; %w", humanize.IBytes(uint64(length)), short)
 }
 
 // Take returns the next n bytes. If the source has fewer, that is io.ErrUnexpectedEOF.
@@ -120,8 +122,11 @@ func (r *Reader) Take(n int) ([]byte, error) {
 			return nil, io.ErrUnexpectedEOF
 		case r.err != nil:
 			return nil, r.err
-		case n > MaxRecord || r.makeRoom(n) != nil:
-			return nil, r.refuse(n)
+		case n > MaxRecord:
+			return nil, ErrTooLong
+		}
+		if short := r.makeRoom(n); short != nil {
+			return nil, tooLongFor(n, short)
 		}
 		r.read()
 	}

@@ -19,8 +19,8 @@ func (d *Decoder) openXZ() (io.Reader, error) {
 }
 
 // xzGuard passes the input on, and makes up for two gaps in the library: it
-// allocates any dictionary that a block asks for, and takes a file that is cut
-// between two blocks for a whole one.
+// allocates any dictionary that a block asks for, and takes a file that ends
+// in or before a block's header for a whole one.
 type xzGuard struct {
 	*Decoder
 	// last is the latest byte read, and tail the latest two that were not zero.
@@ -41,7 +41,8 @@ func (g *xzGuard) Read(p []byte) (int, error) {
 			g.tail = [2]byte{g.tail[1], g.last}
 		}
 	}
-	if footerMagic := [2]byte{'Y', 'Z'}; g.tail != footerMagic {
+	// A file may end only after a stream's footer, where the library looks for four bytes of padding.
+	if g.tail != [2]byte{'Y', 'Z'} || len(p) != 4 {
 		err = whole(err)
 	}
 	return n, err

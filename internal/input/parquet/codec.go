@@ -42,24 +42,29 @@ func (r *Reader) decompress(p page, storedSize, size int) (err error) {
 }
 
 func (r *Reader) openSnappy(source io.Reader, storedSize, size int) (io.Reader, error) {
-	whole, err := r.decodeBlock(source, storedSize, size, func(block, into []byte) (int, error) {
+	// A whole page is quicker, if it leaves as much again for its strings.
+	if short := r.budget.Check(buffer.Page, 2*int64(storedSize+size)); short != nil {
+		r.dropPage()
+		return &r.pieces, r.pieces.reset(source, size, largePage(size, short))
+	}
+	return r.decodeBlock(source, storedSize, size, func(block, into []byte) (int, error) {
 		if n, err := s2.DecodedLen(block); err != nil || n != len(into) {
 			return n, err
 		}
 		decoded, err := s2.Decode(into, block)
 		return len(decoded), err
 	})
-	if _, short := errors.AsType[buffer.ShortError](err); short {
-		return &r.pieces, r.pieces.reset(source, size, err)
-	}
-	return whole, err
+}
+
+func largePage(size int, short error) error {
+	return fmt.Errorf("its page is %s; %w", humanize.IBytes(uint64(size)), short)
 }
 
 // decodeBlock is for the codecs that work on a whole page at once.
 func (r *Reader) decodeBlock(source io.Reader, storedSize, size int, decode func(block, into []byte) (int, error)) (io.Reader, error) {
 	r.content.Reset(nil)
 	if err := r.budget.Resize(buffer.Page, &r.page, storedSize+size); err != nil {
-		return nil, fmt.Errorf("its page is %s; %w", humanize.IBytes(uint64(size)), err)
+		return nil, largePage(size, err)
 	}
 	block, decoded := r.page[:storedSize], r.page[storedSize:]
 	if _, err := io.ReadFull(source, block); err != nil {

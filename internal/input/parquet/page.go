@@ -148,7 +148,7 @@ func (r *Reader) values(encoding format.Encoding, size int, rows int64) (next fu
 	var all byteArrays
 	i := -1
 	switch encoding {
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.PlainDictionary, format.RLEDictionary: //nolint:staticcheck // Old writers, and DuckDB, still use the first.
 		r.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(r.indexes, data)
 		return func() ([]byte, error) {
 			if i++; i >= len(r.indexes) {
@@ -190,6 +190,9 @@ func (r *Reader) readDictionary(p page) error {
 	}
 	r.dictionary = byteArrays{}
 	r.budget.Release(buffer.Dictionary)
+	if cap(r.page) > buffer.Large {
+		r.dropPage()
+	}
 	if err := r.budget.Hold(buffer.Dictionary, int64(size)); err != nil {
 		return fmt.Errorf("the dictionary at row %d is large; %w", r.Row(), err)
 	}

@@ -88,11 +88,16 @@ func (c Column) NotStrings() error {
 }
 
 func (r *Reader) release() {
-	r.page, r.dictionary, r.levels, r.indexes = nil, byteArrays{}, nil, nil
-	r.content.Shrink()
-	for _, use := range []buffer.Use{buffer.Page, buffer.Values, buffer.Dictionary} {
-		r.budget.Release(use)
-	}
+	r.dictionary, r.levels, r.indexes = byteArrays{}, nil, nil
+	r.budget.Release(buffer.Values)
+	r.budget.Release(buffer.Dictionary)
+	r.dropPage()
+}
+
+func (r *Reader) dropPage() {
+	r.page = nil
+	r.content.Reset(nil)
+	r.budget.Release(buffer.Page)
 }
 
 // readChunk reads pages up to a row.

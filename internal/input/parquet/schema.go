@@ -77,9 +77,11 @@ func (c Column) child(element format.SchemaElement) Column {
 	is := func(kinds ...deprecated.ConvertedType) bool {
 		return element.ConvertedType.Valid && slices.Contains(kinds, element.ConvertedType.V)
 	}
-	switch {
+	switch _, isNull := element.LogicalType.Value.(*format.NullType); {
 	case element.RepetitionType.V == format.Repeated || is(deprecated.List, deprecated.Map):
 		c.Holds = collections
+	case isNull:
+		// Its levels say that each row is null, so its type does not matter.
 	case is(deprecated.Decimal):
 		c.Holds = "decimals"
 	case element.Type.Valid && element.NumChildren.V == 0 && element.Type.V != format.ByteArray:

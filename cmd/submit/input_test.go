@@ -1,0 +1,70 @@
+package main
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+func TestInputFlagsThatMakeNoSense(t *testing.T) {
+	t.Parallel()
+	for args, says := range map[string][]string{
+		"--encoding klingon":                                  {"klingon", "gbk"},
+		"--encoding iso-2022-kr":                              {"iso-2022-kr"},
+		"--input-format csv":                                  {"--input-format", "parquet"},
+		"--input-format text --field a":                       {"--input-format text", "--field"},
+		"--input-format counts --field a":                     {"--input-format counts", "--field"},
+		"--skip-bad-records":                                  {"--field"},
+		"--input-format parquet --field a --skip-bad-records": {"JSON Lines"},
+		"--input-format parquet --field a --encoding gbk":     {"--encoding"},
+		"--include [":                                         {"--include", "bracket"},
+	} {
+		submit(t, "", append(strings.Fields(args), "-", "-")...).refused(t, 2, says...)
+	}
+}
+
+func TestTheSummaryCountsRecords(t *testing.T) {
+	t.Parallel()
+	const records = `{"text":"p \ud83d q"}` + "\n" + `{"text":null}` + "\n" + `{"id":1}` + "\n{"
+	args := []string{"--field=text", "--skip-bad-records", "--split-size=9", "-"}
+	got := submit(t, records, append(args, "-")...)
+	wantText(t, got.succeeded(t), "p\t1\nq\t1\n\uFFFD\t1\n")
+	if want := "records  1 counted, 2 skipped with the field absent or null, 1 skipped as malformed\n"; !strings.Contains(got.stderr, want) {
+		t.Errorf("%q does not say %q", got.stderr, want)
+	}
+
+	var s cli.Summary
+	must(t, json.Unmarshal([]byte(submit(t, records, append(args, "--json", filepath.Join(t.TempDir(), "out"))...).succeeded(t)), &s))
+	if s.Records != 1 || s.SkippedRecords != 2 || s.BadRecords != 1 || s.Fields != "" {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestRecordsNeedAField(t *testing.T) {
+	t.Parallel()
+	in := testenv.Files{"a.JSONL": `{"text": "a"}`}.Write(t)
+	submit(t, "", "--dry-run", in, "-").refused(t, 1, "a.JSONL", "--field", `"text"`)
+	submit(t, "{}", "--input-format=jsonl", "-", "-").refused(t, 1, "standard input", "--field")
+	wantText(t, submit(t, "", "--input-format=text", in, "-").succeeded(t), "\"a\"}\t1\n{\"text\":\t1\n")
+}
+
+func TestAResultAddsToEarlierOnes(t *testing.T) {
+	t.Parallel()
+	// These words hold tabs, quotes and nothing at all.
+	in := testenv.Files{"a": "a\tb  \"c\" 7\t7\n\n词\n"}.Write(t)
+	sum := []string{"--input-format=counts", "--split-size=5"}
+	for _, flags := range []string{"--reducers=3", "--compress=gzip", "--compress=zstd --sort=count", "--format=jsonl", "--format=jsonl --compress=gzip"} {
+		out := filepath.Join(t.TempDir(), "out")
+		submit(t, "", append(strings.Fields(flags), "--tokenizer=java-split", in, out)...).succeeded(t)
+		sum = append(sum, out)
+	}
+	got := submit(t, "", append(sum, "-")...)
+	wantText(t, got.succeeded(t), "\t10\n\"c\"\t5\n7\t7\t5\na\tb\t5\n词\t5\n")
+	if strings.Contains(got.stderr, "_SUCCESS") {
+		t.Errorf("the summary speaks of the markers: %s", got.stderr)
+	}
+}

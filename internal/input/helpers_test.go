@@ -1,0 +1,158 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/testenv"
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// shelf is a store of files in memory.
+type shelf struct {
+	store.Store
+	files testenv.Files
+	// sip, if set, is the most that one read returns.
+	sip int
+	// failure, if set, ends each read of a range halfway.
+	failure error
+}
+
+func (s shelf) Open(_ context.Context, at job.Location, _ string, offset, length int64) (io.ReadCloser, error) {
+	data := s.files[string(at)][offset : offset+length]
+	if s.failure != nil {
+		data = data[:len(data)/2]
+	}
+	return io.NopCloser(sipper{strings.NewReader(data), s}), nil
+}
+
+type sipper struct {
+	io.Reader
+	shelf
+}
+
+func (s sipper) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p[:min(len(p), cmp.Or(s.sip, len(p)))])
+	if err != nil {
+		err = cmp.Or(s.failure, err)
+	}
+	return n, err
+}
+
+// trial is a job's map phase, without the rest of the job.
+type trial struct {
+	files     testenv.Files
+	reading   job.Reading
+	tokenizer words.Tokenizer
+	splitSize int64
+	// allowance is what the reader's budget holds.
+	allowance int64
+	sip       int
+	failure   error
+}
+
+type outcome struct {
+	tally    testenv.Tally
+	counters job.ReadCounters
+	fetched  int64
+	err      error
+}
+
+func (tr trial) run(t testing.TB) outcome {
+	t.Helper()
+	var files []job.File
+	for _, name := range slices.Sorted(maps.Keys(tr.files)) {
+		files = append(files, job.File{Location: job.Location(name), Size: int64(len(tr.files[name]))})
+	}
+	tokenizer := cmp.Or(tr.tokenizer, words.Whitespace)
+	reader := Reader{
+		Store:  shelf{files: tr.files, sip: tr.sip, failure: tr.failure},
+		Spec:   job.Spec{Reading: tr.reading, Counting: job.Counting{Tokenizer: tokenizer}},
+		Memory: 40<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64),
+	}
+	o := outcome{tally: testenv.Tally{}}
+	sink := tallyInto(o.tally)
+	for _, split := range plan(t, tr.reading, Layout{SplitSize: tr.splitSize}, files...) {
+		counters, err := reader.Read(context.Background(), split, Consumer{tokenizer.NewScanner(sink), sink})
+		if o.err = err; err != nil {
+			break
+		}
+		o.counters.Add(counters)
+	}
+	o.fetched = reader.Progress.Load()
+	return o
+}
+
+func tallyInto(tally testenv.Tally) words.Sink {
+	return func(batch words.Batch) error {
+		for i, span := range batch.Spans {
+			count := uint64(1)
+			if batch.Counts != nil {
+				count = batch.Counts[i]
+			}
+			tally[string(batch.Text[span.Start:span.End])] += count
+		}
+		return nil
+	}
+}
+
+func (o outcome) want(t testing.TB, tally testenv.Tally) outcome {
+	t.Helper()
+	must(t, o.err)
+	if !maps.Equal(o.tally, tally) {
+		t.Fatalf("got %.300q, want %.300q", o.tally, tally)
+	}
+	return o
+}
+
+func (o outcome) wantWords(t testing.TB, text string) outcome {
+	t.Helper()
+	return o.want(t, testenv.CountWords(text))
+}
+
+func (o outcome) wantRecords(t testing.TB, counted, skipped, bad int64) {
+	t.Helper()
+	if c := o.counters; c.Records != counted || c.SkippedRecords != skipped || c.BadRecords != bad {
+		t.Errorf("got %+v, want %d counted, %d skipped and %d bad", c, counted, skipped, bad)
+	}
+}
+
+func wantError(t testing.TB, err error, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Fatalf("got error %v, want one that says %q", err, phrase)
+		}
+	}
+}
+
+// encodeWith passes text through a writer that must be closed.
+func encodeWith[W io.WriteCloser](t testing.TB, open func(io.Writer) (W, error), text string) string {
+	t.Helper()
+	var out bytes.Buffer
+	w, err := open(&out)
+	must(t, err)
+	_, err = io.WriteString(w, text)
+	must(t, cmp.Or(err, w.Close()))
+	return out.String()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

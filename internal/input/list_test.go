@@ -1,0 +1,99 @@
+package input
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// listNames lists inputs below a folder, and returns the names of the files.
+func listNames(t *testing.T, dir string, selection Selection, reading job.Reading) (string, *Listing, error) {
+	t.Helper()
+	for i, input := range selection.Inputs {
+		selection.Inputs[i] = dir + "/" + input
+	}
+	listing, err := List(t.Context(), store.Folders{}, selection, reading, Surroundings{SpillDir: t.TempDir()})
+	if err != nil {
+		return "", nil, err
+	}
+	t.Cleanup(listing.Close)
+	var names []string
+	for file, err := range listing.spool.all() {
+		must(t, err)
+		name, _ := file.Location.Below(job.Location(dir))
+		names = append(names, name)
+	}
+	return strings.Join(names, " "), listing, nil
+}
+
+func TestListing(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Files{
+		"a/1.txt": "1", "a/2.md": "22", "a/b/3.txt": "3", "a/b/c/4.txt": "4", "a/_t/5.txt": "5", "a/.6": "6", "a/x.txt/7": "7", "[a]/8": "8",
+	}.Write(t)
+	for _, c := range []struct{ inputs, include, exclude, want string }{
+		{inputs: "a", want: "a/1.txt a/2.md a/b/3.txt a/b/c/4.txt a/x.txt/7"},
+		{inputs: "a/b a/b/c a/b/../b/3.txt", want: "a/b/3.txt a/b/c/4.txt"},
+		{inputs: "a/*.txt", want: "a/1.txt a/x.txt/7"},
+		{inputs: "a/?.*", exclude: "x.*", want: "a/1.txt a/2.md"},
+		{inputs: "**/c/*", want: "a/b/c/4.txt"},
+		{inputs: "**/**/[3-5].txt", want: "a/b/3.txt a/b/c/4.txt"},
+		{inputs: "a/_*/*", want: "a/_t/5.txt"},
+		{inputs: "a/{{_t,z},*}/[35].txt", want: "a/_t/5.txt a/b/3.txt"},
+		{inputs: "a/{*6,*.md}", want: "a/2.md"},
+		{inputs: "a/{.6,2.md}", want: "a/.6 a/2.md"},
+		{inputs: "[a]", want: "[a]/8"},
+		{inputs: "a", include: "b/*.txt", want: "a/b/3.txt"},
+		{inputs: "a", include: "c/", want: "a/b/c/4.txt"},
+		{inputs: "a", include: "*.txt", exclude: "./b", want: "a/1.txt a/x.txt/7"},
+	} {
+		selection := Selection{Inputs: strings.Fields(c.inputs), Filter: Filter{strings.Fields(c.include), strings.Fields(c.exclude)}}
+		got, _, err := listNames(t, dir, selection, job.Reading{})
+		if err != nil || got != c.want {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+
+	_, listing, err := listNames(t, dir, Selection{Inputs: []string{"a"}}, job.Reading{})
+	must(t, err)
+	if listing.Files != 5 || listing.Bytes != 6 || listing.LocalBytes != 6 || !slices.Equal(listing.FirstSkipped, []string{".6", "_t"}) {
+		t.Errorf("got %+v", listing)
+	}
+	for input, says := range map[string]string{"z": "does not exist", "z/*": "matches no files", "a/[": "bracket", "a/*6": "--hidden"} {
+		_, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, job.Reading{})
+		wantError(t, err, says)
+	}
+}
+
+func TestCountsLeaveOutTheMarker(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Files{"out/_SUCCESS": `{"committer": "magic"}`, "out/part-r-00000": "w\t1\n"}.Write(t)
+	for _, selection := range []Selection{{Inputs: []string{"out"}}, {Inputs: []string{"out", "out/_SUCCESS"}, Hidden: true}} {
+		got, listing, err := listNames(t, dir, selection, job.Reading{Format: job.CountsInput})
+		if err != nil || got != "out/part-r-00000" || listing.Skipped != 0 {
+			t.Errorf("got %q, %+v, %v", got, listing, err)
+		}
+	}
+}
+
+func TestRecordsWithNoFieldAreRefusedWithTheirFields(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Files{
+		"empty/a.ndjson":  "",
+		"some/a.jsonl":    "",
+		"some/b.jsonl.gz": gzipped(t, `{"text": "a", "meta": {"url": "b"}}`+"\nbroken\n"+`{"id": 1}`),
+		"some/c.parquet":  fixture(t, "shapes"),
+	}.Write(t)
+	for input, says := range map[string][]string{
+		"empty":          {"a.ndjson", "--field", "--input-format text"},
+		"some":           {"b.jsonl.gz", `"id", "meta.url", "text"`},
+		"some/c.parquet": {"c.parquet", `"meta.title"`, `"tags"`},
+	} {
+		_, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, job.Reading{})
+		wantError(t, err, says...)
+	}
+}

@@ -1,0 +1,127 @@
+package input
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// fixture reads a file that testdata/write_parquet.py wrote.
+func fixture(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name + ".parquet")
+	must(t, err)
+	return string(data)
+}
+
+func column(t testing.TB, name, field string) trial {
+	t.Helper()
+	return trial{files: testenv.Files{name + ".parquet": fixture(t, name)}, reading: job.Reading{Field: field}}
+}
+
+// rowText is all the text of the fixtures' 300 rows, of which 43 are null.
+func rowText() string {
+	var text strings.Builder
+	for row := range 300 {
+		if row%7 != 3 && row%50 != 0 {
+			fmt.Fprintf(&text, "all w%d 词%d end\n", row%11, row)
+		}
+	}
+	return text.String()
+}
+
+var arrowColumns = []string{"none", "snappy", "gzip", "zstd", "brotli", "lz4", "delta_length", "delta", "dictionary"}
+
+func TestEveryWriterCodecAndEncoding(t *testing.T) {
+	t.Parallel()
+	for name, fields := range map[string][]string{
+		"arrow-v1": arrowColumns, "arrow-v2": arrowColumns, "polars": {"text"}, "duckdb-v1": {"text"}, "duckdb-v2": {"text"},
+	} {
+		for _, field := range fields {
+			t.Run(name+"/"+field, func(t *testing.T) {
+				tr := column(t, name, field)
+				for _, tr.splitSize = range []int64{0, 3001} {
+					tr.run(t).wantWords(t, rowText()).wantRecords(t, 257, 43, 0)
+				}
+			})
+		}
+	}
+}
+
+func TestOnlyTheColumnIsFetched(t *testing.T) {
+	t.Parallel()
+	tr := column(t, "long-pages", "lz4")
+	o := tr.run(t)
+	if size := len(tr.files["long-pages.parquet"]); o.err != nil || o.fetched > int64(size)/2 {
+		t.Errorf("%d of %d bytes were fetched, with error %v", o.fetched, size, o.err)
+	}
+}
+
+func TestParquetFields(t *testing.T) {
+	t.Parallel()
+	column(t, "shapes", "meta.title").run(t).wantWords(t, "p q").wantRecords(t, 1, 2, 0)
+	column(t, "shapes", "required").run(t).wantWords(t, "r r s").wantRecords(t, 3, 0, 0)
+	column(t, "no-rows", "required").run(t).wantWords(t, "").wantRecords(t, 0, 0, 0)
+	column(t, "shapes", "nothing").run(t).wantWords(t, "").wantRecords(t, 0, 3, 0)
+	for field, says := range map[string]string{"id": "INT64", "meta.year": "INT64", "tags": "lists", "tags.element": "lists", "bytes": "0xE9 at row 2"} {
+		wantError(t, column(t, "shapes", field).run(t).err, "shapes.parquet", says)
+	}
+
+	tr := column(t, "shapes", "bytes")
+	tr.reading.OnInvalid = job.ReplaceInvalid
+	tr.run(t).wantWords(t, "fine caf\uFFFD fine")
+
+	tr = column(t, "shapes", "text")
+	tr.splitSize = 100
+	o := tr.run(t)
+	wantError(t, o.counters.CheckField(tr.reading), `"bytes", "id", "meta.title", "meta.year", "nothing", "required", "tags"`)
+	tr.files["polars.parquet"], tr.files["more.jsonl"] = fixture(t, "polars"), `{"text":"more"}`
+	tr.run(t).wantWords(t, rowText()+"more").wantRecords(t, 258, 46, 0)
+}
+
+func TestAPageLargerThanTheBudget(t *testing.T) {
+	t.Parallel()
+	want := testenv.Tally{"all": 3000 * 50}
+	for row := range 3000 {
+		want[fmt.Sprint("w", row%11)] += 50
+	}
+	tr := column(t, "long-pages", "snappy")
+	tr.allowance = 512 << 10
+	tr.run(t).want(t, want)
+	tr.reading.Field = "lz4"
+	wantError(t, tr.run(t).err, "long-pages.parquet", "its page is", "--memory")
+	tr.allowance = 2 << 20
+	tr.run(t).want(t, want)
+}
+
+func TestDamagedParquet(t *testing.T) {
+	t.Parallel()
+	whole := fixture(t, "arrow-v1")
+	for _, content := range []string{"P", "not Parquet at all", whole[:len(whole)-1], whole[:len(whole)/2], whole[1000:], gzipped(t, whole)} {
+		tr := trial{files: testenv.Files{"a.parquet": content}, reading: job.Reading{Field: "none"}}
+		wantError(t, tr.run(t).err, "cannot read a.parquet as Parquet")
+	}
+	tr := trial{files: testenv.Files{"a.parquet": strings.Replace(whole, "w4 词15\n", "w4 词16\n", 1)}, reading: job.Reading{Field: "none"}}
+	wantError(t, tr.run(t).err, "checksum")
+}
+
+// FuzzParquet holds the reader to an answer, and no panic, whatever is done to a file.
+func FuzzParquet(f *testing.F) {
+	for i := range arrowColumns {
+		f.Add(uint8(i), uint16(5000*i), []byte{0xFF, 0xFF, 0x7F})
+	}
+	files := []string{fixture(f, "arrow-v1"), fixture(f, "arrow-v2")}
+	f.Fuzz(func(t *testing.T, choice uint8, at uint16, patch []byte) {
+		data := []byte(files[choice/128])
+		copy(data[int(at)%len(data):], patch)
+		field := arrowColumns[int(choice)%len(arrowColumns)]
+		o := trial{files: testenv.Files{"a.parquet": string(data)}, reading: job.Reading{Field: field}, allowance: 32 << 20}.run(t)
+		if o.err != nil {
+			wantError(t, o.err, "a.parquet")
+		}
+	})
+}

@@ -1,0 +1,153 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+func listingOf(t testing.TB, reading job.Reading, files ...job.File) *Listing {
+	t.Helper()
+	listing, err := newListing(reading, "")
+	must(t, err)
+	for _, file := range files {
+		must(t, listing.add(listed{File: file}))
+	}
+	return listing
+}
+
+func plan(t testing.TB, reading job.Reading, layout Layout, files ...job.File) (splits []job.Split) {
+	t.Helper()
+	listing := listingOf(t, reading, files...)
+	defer listing.Close()
+	for split, err := range listing.Splits(layout) {
+		must(t, err)
+		splits = append(splits, split)
+	}
+	return splits
+}
+
+func sized(name string, size int64) job.File {
+	return job.File{Location: job.Location(name), Size: size}
+}
+
+func many(count int, name string, size int64) (files []job.File) {
+	for i := range count {
+		files = append(files, sized(fmt.Sprintf(name, i), size))
+	}
+	return files
+}
+
+func TestAnyPlanHoldsEachByteOnce(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(r *rapid.T) {
+		scale := rapid.SampledFrom([]int64{1, 1 << 10, 1 << 24}).Draw(r, "scale")
+		var files []job.File
+		for i, size := range rapid.SliceOfN(rapid.Int64Range(0, 100*scale), 0, 12).Draw(r, "sizes") {
+			suffix := rapid.SampledFrom([]string{".txt", ".gz", ".parquet", ".jsonl.xz"}).Draw(r, "suffix")
+			files = append(files, sized(fmt.Sprint(i, suffix), size))
+		}
+		layout := rapid.SampledFrom([]Layout{{}, {Cores: 1}, {Cores: 5}, {SplitSize: scale}, {SplitSize: 70 * scale}}).Draw(r, "layout")
+		splits := plan(t, job.Reading{}, layout, files...)
+		if len(splits) == 0 || layout.Cores > 0 && len(splits) > layout.Cores {
+			r.Fatalf("%d splits", len(splits))
+		}
+
+		pieces := slices.Concat(splits...)
+		slices.SortFunc(pieces, func(a, b job.Piece) int { return int(a.Start - b.Start) })
+		reached := map[job.File]int64{}
+		for _, piece := range pieces {
+			if piece.Start != reached[piece.File] || piece.End <= piece.Start || kindOf(piece.Location, job.Reading{}).compression != "" && !piece.Whole() {
+				r.Fatalf("%+v follows offset %d", piece, reached[piece.File])
+			}
+			reached[piece.File] = piece.End
+		}
+		for _, file := range files {
+			if reached[file] != file.Size {
+				r.Fatalf("%+v is read up to %d", file, reached[file])
+			}
+		}
+	})
+}
+
+func TestHowManySplits(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		layout Layout
+		files  []job.File
+		want   int
+	}{
+		"no input":                       {Layout{}, nil, 1},
+		"the user's size":                {Layout{SplitSize: 7}, many(1, "%d", 50), 8},
+		"a little, on many cores":        {Layout{Cores: 8}, many(1, "%d", 1<<20), 1},
+		"much, on many cores":            {Layout{Cores: 8}, many(1, "%d", 1<<30), 8},
+		"a cluster's largest splits":     {Layout{}, many(1, "%d", 100<<30), 100},
+		"small objects":                  {Layout{}, many(2500, "s3://b/%d", 5), 3},
+		"plain files":                    {Layout{}, many(16, "%d", 4<<20), 1},
+		"the same size in gzip":          {Layout{}, many(16, "%d.gz", 4<<20), 4},
+		"gzip, in the user's size":       {Layout{SplitSize: 8 << 20}, many(16, "%d.gz", 1<<20), 8},
+		"gzip, in a size far too little": {Layout{SplitSize: 1}, many(2, "%d.gz", 1<<30), 2},
+	} {
+		if got := len(plan(t, job.Reading{}, c.layout, c.files...)); got != c.want {
+			t.Errorf("%s: %d splits, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestTooManySplitsAreRefused(t *testing.T) {
+	t.Parallel()
+	listing := listingOf(t, job.Reading{}, sized("a", 1<<30))
+	defer listing.Close()
+	var first error
+	for _, first = range listing.Splits(Layout{SplitSize: 1}) {
+		break
+	}
+	wantError(t, first, "--split-size")
+}
+
+func TestALargeCompressedFileGetsACoreToItself(t *testing.T) {
+	t.Parallel()
+	files := append(many(100, "%d.gz", 1<<20), sized("last.gz", 100<<20))
+	splits := plan(t, job.Reading{}, Layout{Cores: 2}, files...)
+	if a, b := splits[0].Bytes(), splits[1].Bytes(); max(a, b) > 110<<20 {
+		t.Errorf("the splits hold %d and %d bytes", a, b)
+	}
+}
+
+func TestParquetIsCutInLongPieces(t *testing.T) {
+	t.Parallel()
+	splits := plan(t, job.Reading{Field: "text"}, Layout{Cores: 4}, sized("a.parquet", 1<<30))
+	for _, split := range splits {
+		if len(splits) != 4 || len(split) != 1 || split.Bytes() < 255<<20 {
+			t.Fatalf("got %+v, want four quarters", splits)
+		}
+	}
+}
+
+func TestKindsByName(t *testing.T) {
+	t.Parallel()
+	field := job.Reading{Field: "text"}
+	for _, c := range []struct {
+		name    job.Location
+		reading job.Reading
+		want    kind
+	}{
+		{"/a.gz/plain", job.Reading{}, kind{"", job.TextInput}},
+		{"/a.json", job.Reading{}, kind{"", job.TextInput}},
+		{"/a.TXT.Bz2", job.Reading{}, kind{".bz2", job.TextInput}},
+		{"/a.NDJSON.zstd", job.Reading{}, kind{".zst", job.JSONLInput}},
+		{"/a.jsonl.gz", job.Reading{Format: job.TextInput}, kind{".gz", job.TextInput}},
+		{"/a.json.gz", field, kind{".gz", job.JSONLInput}},
+		{"/a.gz.parquet", field, kind{"", job.ParquetInput}},
+		{"/a.parquet.gzip", field, kind{"", job.ParquetInput}},
+		{"/part-r-00000.jsonl.zst", job.Reading{Format: job.CountsInput}, kind{".zst", job.CountsInput}},
+	} {
+		if got := kindOf(c.name, c.reading); got != c.want {
+			t.Errorf("%s is %+v, want %+v", c.name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+"""Writes the Parquet files in this folder, with each writer that people use.
+
+Run it here, once for each writer: write_parquet.py arrow|polars|duckdb
+rowText in parquet_test.go gives the same rows.
+"""
+import subprocess
+import sys
+
+ROWS = 300
+
+
+def text(row):
+    if row % 7 == 3:
+        return None
+    return "" if row % 50 == 0 else f"all w{row % 11} 词{row}\nend"
+
+
+TEXTS = [text(row) for row in range(ROWS)]
+
+
+def arrow():
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    codecs = ["none", "snappy", "gzip", "zstd", "brotli", "lz4"]
+    encodings = {"delta_length": "DELTA_LENGTH_BYTE_ARRAY", "delta": "DELTA_BYTE_ARRAY"}
+    table = pa.table({name: TEXTS for name in [*codecs, *encodings, "dictionary"]})
+    for version in ["1.0", "2.0"]:
+        pq.write_table(
+            table, f"arrow-v{version[0]}.parquet", data_page_version=version, row_group_size=110,
+            data_page_size=512, write_batch_size=30, write_page_checksum=True, store_schema=False,
+            use_dictionary=["dictionary"], column_encoding=encodings,
+            compression={name: name if name in codecs else "snappy" for name in table.column_names})
+
+    shapes = pa.table({
+        "id": [1, 2, 3],
+        "meta": [{"title": "p q", "year": 1}, {"title": None, "year": 2}, None],
+        "tags": [["a"], [], None],
+        "nothing": pa.nulls(3),
+        "bytes": [b"fine", b"caf\xe9", b"fine"],
+    }).append_column(pa.field("required", pa.string(), nullable=False), [["r", "r s", ""]])
+    pq.write_table(shapes, "shapes.parquet", store_schema=False)
+    pq.write_table(shapes.slice(0, 0), "no-rows.parquet", store_schema=False)
+
+    long = [f"all w{row % 11} " * 50 for row in range(3000)]
+    pq.write_table(pa.table({"snappy": long, "lz4": long}), "long-pages.parquet", use_dictionary=False,
+                   data_page_size=8 << 20, compression={"snappy": "snappy", "lz4": "lz4"}, write_statistics=False)
+
+
+def polars():
+    import polars as pl
+
+    pl.DataFrame({"text": TEXTS}).write_parquet("polars.parquet", row_group_size=110)
+
+
+def duckdb():
+    values = ", ".join("(NULL)" if t is None else f"('{t}')" for t in TEXTS)
+    for version in ["v1", "v2"]:
+        query = f"COPY (FROM (VALUES {values}) t(text)) TO 'duckdb-{version}.parquet' (PARQUET_VERSION {version})"
+        subprocess.run(["duckdb", "-c", query], check=True)
+
+
+{"arrow": arrow, "polars": polars, "duckdb": duckdb}[sys.argv[1]]()

@@ -1,0 +1,105 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+func encodingNamed(t testing.TB, label string) encoding.Encoding {
+	t.Helper()
+	if order, wide := strings.CutPrefix(label, "utf-32"); wide {
+		return utf32.UTF32(order == "le", utf32.IgnoreBOM)
+	}
+	found, err := htmlindex.Get(label)
+	must(t, err)
+	return found
+}
+
+func encoded(t testing.TB, label, text string) string {
+	t.Helper()
+	data, err := encodingNamed(t, label).NewEncoder().String(text)
+	must(t, err)
+	return data
+}
+
+func TestEncodings(t *testing.T) {
+	t.Parallel()
+	// The wide ones hold characters with a byte that is a space or a line feed.
+	const wide = "上 †ਊ\u2020 😀\r\n\uFFFD \u0a00\u0100 上"
+	for label, text := range map[string]string{
+		"gbk": "词频 a\n词频", "GB18030": "词 😀 \uFFFD\n词", "big5": "詞頻 功\n詞頻", "sjis": "表 ソ ｱ\n表", "euc-jp": "単語 単語",
+		"iso-2022-jp": "単語 a 単語\n語", "euc-kr": "단어 단어", "latin1": "café €\ncafé", "koi8-r": "да да",
+		"utf-16le": wide, "utf-16be": wide, "utf-32le": wide, "utf-32be": wide, "utf8": wide,
+	} {
+		for _, splitSize := range []int64{0, 1, 3} {
+			tr := trial{reading: job.Reading{Encoding: label}, splitSize: splitSize, sip: int(splitSize)}
+			tr.files = testenv.Files{"a": encoded(t, label, text), "b.gz": gzipped(t, encoded(t, label, text))}
+			tr.run(t).wantWords(t, text+" "+text)
+			if !strings.HasPrefix(label, "utf") {
+				continue
+			}
+			// A byte order mark needs no flag, and outranks one.
+			marked := encoded(t, label, "\uFEFF"+text)
+			tr.files = testenv.Files{"a": marked, "b.gz": gzipped(t, marked), "only-mark": encoded(t, label, "\uFEFF")}
+			for _, tr.reading.Encoding = range []string{"", "gbk", "utf-16be"} {
+				tr.run(t).wantWords(t, text+" "+text)
+			}
+		}
+	}
+}
+
+func TestInvalidBytes(t *testing.T) {
+	t.Parallel()
+	far := strings.Repeat("a ", 5000)
+	for _, c := range []struct {
+		label, content string
+		offset         int
+		replaced       string
+	}{
+		{"", "a \xb4\xca\xc6\xb5", 2, "a \uFFFD\uFFFDƵ"},
+		{"", "\uFEFFa \xff", 5, "a \uFFFD"},
+		{"gbk", "\xb4\xca \xb4 b", 3, "词 \uFFFD b"},
+		{"gbk", far + "\xb4\xca\xb4", len(far) + 2, far + "词\uFFFD"},
+		{"gb18030", "\x84\x31\xa4\x37 \xff", 5, "\uFFFD \uFFFD"},
+		{"shift_jis", "a \xa0", 2, "a \uFFFD"},
+		{"iso-2022-jp", "\x1b$BC1\x1b(B \xff", 9, "単 \uFFFD"},
+		{"", "\xff\xfe\xfd\xff \x00\x3d\xd8 \x00b\x00", 6, "\uFFFD \uFFFD b"},
+		{"utf-16be", "\x00a\x00 \x00", 4, "a \uFFFD"},
+	} {
+		for _, splitSize := range []int64{0, 1 + int64(len(c.content))/20} {
+			tr := trial{files: testenv.Files{"name": c.content}, reading: job.Reading{Encoding: c.label}, splitSize: splitSize}
+			wantError(t, tr.run(t).err, "name is not", fmt.Sprintf("byte 0x%02X at offset %d)", c.content[c.offset], c.offset), "--encoding", "--on-invalid")
+			tr.reading.OnInvalid = job.ReplaceInvalid
+			tr.run(t).wantWords(t, c.replaced)
+		}
+	}
+}
+
+// transcript is a scanner that keeps what it is given.
+type transcript struct{ strings.Builder }
+
+func (s *transcript) Scan(block []byte, _ bool) (int, error) { return s.Write(block) }
+
+func TestEachFileAndRecordEndsWithOneLineFeed(t *testing.T) {
+	t.Parallel()
+	var got transcript
+	f := newFeeder(&got, 0)
+	for _, file := range []string{"a", "", "b\n", "c\r"} {
+		must(t, f.feed(strings.NewReader(file)))
+	}
+	for _, record := range []string{"d", "", "e\n", "f\r"} {
+		must(t, f.writeRecord([]byte(record)))
+	}
+	must(t, f.end())
+	if want := "a\nb\nc\r\nd\n\ne\nf\r\n"; got.String() != want {
+		t.Errorf("got %q, want %q", got.String(), want)
+	}
+}
