@@ -3,6 +3,7 @@ package words
 import (
 	"encoding/binary"
 	"math/bits"
+	"strings"
 )
 
 // edgeSlack is how many entries past the last edge findEdges may overwrite.
@@ -27,18 +28,19 @@ type separators struct {
 var (
 	whitespace       = newSeparators("\t\n", "\f\r", " ")
 	spaceAndLineEnds = newSeparators("\n", "\r", " ")
+	lineEnds         = newSeparators("\n", "\r")
 )
 
-// newSeparators makes a set from three runs of consecutive bytes.
-func newSeparators(a, b, c string) *separators {
-	s := &separators{bytes: a + b + c}
+// newSeparators makes a set from up to three runs of consecutive bytes.
+func newSeparators(runs ...string) *separators {
+	s := &separators{bytes: strings.Join(runs, "")}
 	for i := range s.byLowNibble {
 		s.byLowNibble[i] = 0xff
 	}
 	for _, member := range []byte(s.bytes) {
 		s.byLowNibble[member&15] = member
 	}
-	for i, run := range []string{a, b, c} {
+	for i, run := range runs {
 		s.bounds[2*i] = (0x80 - uint64(run[0])) * eachByte
 		s.bounds[2*i+1] = s.bounds[2*i] - uint64(len(run))*eachByte
 	}

@@ -9,7 +9,7 @@ import (
 // checkEdges holds the kernel in use and the portable one to a plain loop.
 func checkEdges(t *testing.T, text []byte, from int, startsInWord bool) {
 	t.Helper()
-	for _, set := range []*separators{whitespace, spaceAndLineEnds} {
+	for _, set := range []*separators{whitespace, spaceAndLineEnds, lineEnds} {
 		var want []uint32
 		for i, inWord := from, startsInWord; i < len(text); i++ {
 			if isSeparator := strings.IndexByte(set.bytes, text[i]) >= 0; isSeparator == inWord {

@@ -40,10 +40,18 @@ func (s *splitter) Scan(block []byte, atEnd bool) (int, error) {
 	}
 }
 
-// emit hands on the first n pairs of edges, which are laid out as Spans are.
+// emit hands on the first n pairs of edges.
 func (s *splitter) emit(block []byte, n int) error {
 	if n == 0 {
 		return nil
 	}
-	return s.sink(Batch{Text: block, Spans: unsafe.Slice((*Span)(unsafe.Pointer(&s.edges[0])), n)})
+	return s.sink(Batch{Text: block, Spans: spansOf(s.edges[:2*n])})
 }
+
+// spansOf pairs up edges, which are laid out as Spans are.
+func spansOf(edges []uint32) []Span {
+	return unsafe.Slice((*Span)(unsafe.Pointer(unsafe.SliceData(edges))), len(edges)/2)
+}
+
+// NewLineScanner returns a Scanner whose words are the lines that are not empty.
+func NewLineScanner(sink Sink) Scanner { return &splitter{separators: lineEnds, sink: sink} }

@@ -1,5 +1,7 @@
 package words
 
+import "fmt"
+
 // Tokenizer names a rule for what a word is.
 type Tokenizer string
 
@@ -12,10 +14,21 @@ const (
 	Space Tokenizer = "space"
 	// JavaSplit is Java's line.split(" "), which also yields empty words.
 	JavaSplit Tokenizer = "java-split"
+	// Unicode takes the words of UAX #29 that hold a letter or a digit, in NFC.
+	Unicode Tokenizer = "unicode"
+	// Chinese is Unicode, but joins characters into the words of a dictionary.
+	Chinese Tokenizer = "chinese"
 )
 
-// NewScanner returns a Scanner that hands its words to sink. It panics if t is
-// not one of the constants.
+// Known reports whether t is one of the constants.
+func (t Tokenizer) Known() bool {
+	return t == Whitespace || t == Space || t == JavaSplit || t.normalizes()
+}
+
+func (t Tokenizer) normalizes() bool { return t == Unicode || t == Chinese }
+
+// NewScanner returns a Scanner that hands its words to sink. It serves the
+// tokenizers that need no dictionary, and for any other its Scan fails.
 func (t Tokenizer) NewScanner(sink Sink) Scanner {
 	switch t {
 	case Whitespace:
@@ -24,20 +37,28 @@ func (t Tokenizer) NewScanner(sink Sink) Scanner {
 		return &splitter{separators: spaceAndLineEnds, sink: sink}
 	case JavaSplit:
 		return newJavaSplitter(sink)
+	case Unicode:
+		return newUnicodeScanner(sink)
+	default:
+		return noScanner(t)
 	}
-	panic("words: unknown tokenizer " + string(t))
+}
+
+type noScanner Tokenizer
+
+func (t noScanner) Scan([]byte, bool) (int, error) {
+	return 0, fmt.Errorf("the tokenizer %q cannot scan text", string(t))
 }
 
 // Separators returns the bytes just after which a text may be cut, so that the
 // two sides, scanned as separate texts, give the same words as the whole.
 func (t Tokenizer) Separators() string {
 	switch t {
-	case Whitespace:
+	case Whitespace, Unicode, Chinese:
 		return whitespace.bytes
 	case Space:
 		return spaceAndLineEnds.bytes
-	case JavaSplit:
+	default:
 		return "\n"
 	}
-	panic("words: unknown tokenizer " + string(t))
 }

@@ -2,6 +2,7 @@
 //
 // A Scanner takes a text a block at a time and hands its words to a Sink in
 // batches, as positions in the block, so that no word is copied or allocated.
+// Rules put a job's tokenizer, lower-casing, stop words and n-grams together.
 package words
 
 // MaxLength is the size in bytes of the longest word that can be counted.
@@ -15,10 +16,12 @@ const Padding = 64
 // Span is the position of a word in a text.
 type Span struct{ Start, End uint32 }
 
-// Batch is some words of one text. Its memory is reused once the Sink returns.
+// Batch is some words of one text. Its memory is reused once the Sink returns,
+// and the Sink may overwrite the spans, and the text from the first word to the last.
 type Batch struct {
 	// Text is followed by Padding.
-	Text  []byte
+	Text []byte
+	// Spans are in the order of the text. Only those of n-grams overlap.
 	Spans []Span
 	// Counts says how often each word occurs. Nil means once each.
 	Counts []uint64
@@ -32,6 +35,6 @@ type Scanner interface {
 	// Scan takes the next block of a text: valid UTF-8, followed by Padding. It
 	// reports how many bytes it has dealt with, and the caller puts the rest at
 	// the start of the next block. With atEnd it deals with every byte, and is
-	// then ready for another text.
+	// then ready for another text. It may overwrite the bytes that it deals with.
 	Scan(block []byte, atEnd bool) (consumed int, err error)
 }

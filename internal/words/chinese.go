@@ -1,0 +1,131 @@
+package words
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/wordmill/wordmill/internal/words/lexicon"
+)
+
+// maxPhrase bounds the units that are weighed together. Only a text that
+// repeats itself has dictionary words overlap for so long.
+const maxPhrase = 4096
+
+// chineseScanner finds the likeliest words by a dictionary's frequencies.
+//
+// Its units are the pieces of UAX #29: a Han character, a Latin word, a number,
+// a punctuation mark. A word is one unit, or several that the dictionary lists.
+// A phrase is the units up to a place that no dictionary word can span, so its
+// words depend on nothing around it.
+type chineseScanner struct {
+	dictionary *lexicon.Lexicon
+	words      normalizer
+
+	// phrase has the place before each unit, and after the last.
+	phrase []place
+	// open has the dictionary words that may be under way, longest first.
+	open []prefix
+	path []Span
+}
+
+// place ends the cheapest way to cut a phrase so far, whose last word starts at from.
+type place struct {
+	offset uint32
+	from   int
+	cost   lexicon.Cost
+}
+
+type prefix struct {
+	from int
+	node lexicon.Node
+}
+
+func newChineseScanner(dictionary *lexicon.Lexicon, sink Sink) *chineseScanner {
+	return &chineseScanner{dictionary: dictionary, words: normalizer{batcher: batcher{sink: sink}}}
+}
+
+// isPause includes the marks that end a Chinese clause, but that UAX #29 lets
+// stand inside a word or a number.
+func isPause(r rune) bool {
+	return r == '，' || r == '；' || r == '：' || r < utf8.RuneSelf && classes[r] == blank
+}
+
+func (s *chineseScanner) Scan(block []byte, atEnd bool) (consumed int, err error) {
+	s.words.start(block)
+	for {
+		length := bytes.IndexFunc(block[consumed:], isPause)
+		if length < 0 {
+			break
+		}
+		end := consumed + length
+		if _, err := s.scanClause(Span{uint32(consumed), uint32(end)}, true); err != nil {
+			return 0, err
+		}
+		_, size := utf8.DecodeRune(block[end:])
+		consumed = end + size
+	}
+	if consumed, err = s.scanClause(Span{uint32(consumed), uint32(len(block))}, atEnd); err != nil {
+		return 0, err
+	}
+	return consumed, s.words.flush()
+}
+
+// scanClause returns the end of the last phrase that is known to be whole.
+func (s *chineseScanner) scanClause(clause Span, complete bool) (end int, err error) {
+	s.phrase, s.open = append(s.phrase[:0], place{offset: clause.Start}), s.open[:0]
+	for unit := range segments(s.words.batch.Text, clause, complete) {
+		if err := s.read(unit); err != nil {
+			return 0, err
+		}
+	}
+	if complete {
+		err = s.endPhrase()
+	}
+	return int(s.phrase[0].offset), err
+}
+
+func (s *chineseScanner) read(unit Span) error {
+	text := s.words.batch.Text[unit.Start:unit.End]
+	open := s.open[:0]
+	for _, p := range s.open {
+		if node, ok := s.dictionary.Follow(p.node, text); ok {
+			open = append(open, prefix{p.from, node})
+		}
+	}
+	if len(open) == 0 || len(s.phrase) > maxPhrase {
+		if err := s.endPhrase(); err != nil {
+			return err
+		}
+		open = open[:0]
+	}
+
+	last := len(s.phrase) - 1
+	if node, ok := s.dictionary.Follow(lexicon.Root, text); ok {
+		open = append(open, prefix{last, node})
+	}
+	best := place{unit.End, last, s.phrase[last].cost + lexicon.Unknown}
+	for _, p := range slices.Backward(open) {
+		if cost, isWord := s.dictionary.Cost(p.node); isWord && s.phrase[p.from].cost+cost <= best.cost {
+			best.from, best.cost = p.from, s.phrase[p.from].cost+cost
+		}
+	}
+	s.phrase, s.open = append(s.phrase, best), open
+	return nil
+}
+
+// endPhrase hands on the phrase's words, and starts the next where it ends.
+func (s *chineseScanner) endPhrase() error {
+	last := len(s.phrase) - 1
+	s.path = s.path[:0]
+	for at := last; at > 0; at = s.phrase[at].from {
+		s.path = append(s.path, Span{s.phrase[s.phrase[at].from].offset, s.phrase[at].offset})
+	}
+	s.phrase = append(s.phrase[:0], place{offset: s.phrase[last].offset})
+	for _, word := range slices.Backward(s.path) {
+		if err := s.words.addIfWord(word); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+// Package lexicon is the dictionary of the Chinese tokenizer: which words there
+// are, and how rare each is.
+//
+// The words are built in, compressed, and cost nothing until Load. They decide
+// what is counted, so they may change only with the job format's version.
+package lexicon
+
+import (
+	"bufio"
+	"bytes"
+	_ "embed"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// builtIn has a line for each word: the word, a space, and its frequency. NOTICE
+// says whose work it is.
+//
+//go:generate go run generate.go
+//go:embed chinese.txt.gz
+var builtIn string
+
+// These describe builtIn, and a test holds them to it.
+const (
+	builtInPrefixes = 828_459
+	totalFrequency  = 87_862_503
+)
+
+// Cost is how unlikely a word is, in thousandths of a natural logarithm. Costs
+// add up, and as integers they do so alike on every machine.
+type Cost int32
+
+// Unknown is the cost of a word that the dictionary lacks, as if it were seen once.
+var Unknown = costOf(1)
+
+// userFrequency is the least that a user's word is given: about that of the
+// thousandth most common word.
+const userFrequency = 10_000
+
+func costOf(frequency int) Cost {
+	return Cost(math.Round(1000 * math.Log(totalFrequency/float64(frequency))))
+}
+
+// Node is a prefix of some word.
+type Node uint32
+
+// Root is the empty prefix.
+const Root Node = 0
+
+// Lexicon is a trie in one open-addressing table. A Node is the index of its slot:
+//
+//	| parent node: 27 | last character: 21 | cost, or 0 if it is no word: 16 |
+//
+// It is safe for concurrent use.
+type Lexicon struct{ slots []uint64 }
+
+const (
+	costBits = 16
+	runeBits = 21
+	costMask = 1<<costBits - 1
+)
+
+func slotsFor(userWords []byte) int { return (builtInPrefixes + utf8.RuneCount(userWords)) * 3 / 2 }
+
+// Memory is what the Lexicon takes that Load makes of the same words.
+func Memory(userWords []byte) int64 { return 8 * int64(slotsFor(userWords)) }
+
+// Load reads the built-in words, and adds a user's: each on a line that ends in LF.
+func Load(userWords []byte) (*Lexicon, error) {
+	l := &Lexicon{slots: make([]uint64, slotsFor(userWords))}
+	l.slots[Root] = math.MaxUint64 // taken, and equal to no key
+	if err := eachBuiltIn(func(word []byte, frequency int) { l.set(word, costOf(frequency)) }); err != nil {
+		return nil, fmt.Errorf("the built-in dictionary is damaged: %w", err)
+	}
+	for line := range bytes.Lines(userWords) {
+		word := bytes.TrimSuffix(line, []byte("\n"))
+		// It must cost less than its parts, however common those are.
+		l.set(word, max(1, min(costOf(userFrequency), l.cheapest(word)-1)))
+	}
+	return l, nil
+}
+
+func eachBuiltIn(take func(word []byte, frequency int)) error {
+	text, err := gzip.NewReader(strings.NewReader(builtIn))
+	if err != nil {
+		return err
+	}
+	lines := bufio.NewScanner(text)
+	for lines.Scan() {
+		word, number, _ := bytes.Cut(lines.Bytes(), []byte(" "))
+		frequency, err := strconv.Atoi(string(number))
+		if err != nil {
+			return err
+		}
+		take(word, frequency)
+	}
+	return lines.Err()
+}
+
+// Follow extends a prefix by some text, and reports whether any word starts so.
+func (l *Lexicon) Follow(node Node, text []byte) (Node, bool) {
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if node, text = l.slotOf(keyOf(node, r)), text[size:]; l.slots[node] == 0 {
+			return Root, false
+		}
+	}
+	return node, true
+}
+
+// Cost gives the cost of a prefix, if that is a word.
+func (l *Lexicon) Cost(node Node) (cost Cost, isWord bool) {
+	cost = Cost(l.slots[node] & costMask)
+	return cost, cost != 0
+}
+
+// keyOf is never zero, which marks a free slot.
+func keyOf(parent Node, r rune) uint64 { return uint64(parent)<<runeBits | uint64(r+1) }
+
+// slotOf finds the slot that has a key, or else the free one that it would take.
+func (l *Lexicon) slotOf(key uint64) Node {
+	const golden = 0x9e3779b97f4a7c15
+	at := key * golden >> 32 * uint64(len(l.slots)) >> 32
+	for l.slots[at] != 0 && l.slots[at]>>costBits != key {
+		if at++; at == uint64(len(l.slots)) {
+			at = 0
+		}
+	}
+	return Node(at)
+}
+
+func (l *Lexicon) set(word []byte, cost Cost) {
+	node := Root
+	for _, r := range string(word) {
+		key := keyOf(node, r)
+		node = l.slotOf(key)
+		l.slots[node] |= key << costBits
+	}
+	l.slots[node] = l.slots[node]&^costMask | uint64(cost)
+}
+
+// cheapest gives the least cost of a text as words that are known so far.
+func (l *Lexicon) cheapest(text []byte) Cost {
+	from := make([]Cost, len(text)+1)
+	for start := len(text) - 1; start >= 0; start-- {
+		from[start] = Unknown + from[start+1]
+		for node, end, ok := Root, start, true; ok && end < len(text); {
+			_, size := utf8.DecodeRune(text[end:])
+			node, ok = l.Follow(node, text[end:end+size])
+			end += size
+			if cost, isWord := l.Cost(node); ok && isWord {
+				from[start] = min(from[start], cost+from[end])
+			}
+		}
+	}
+	return from[0]
+}

@@ -1,0 +1,131 @@
+package words
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// lowerer puts words in lower case where they lie.
+type lowerer struct {
+	sink Sink
+	// normal keeps words in NFC, which has a small ǰ but no capital one.
+	normal             bool
+	spelling, composed []byte
+}
+
+func (l *lowerer) add(batch Batch) error {
+	if len(batch.Spans) == 0 {
+		return nil
+	}
+	if allASCII := lowerASCII(batch.Text[batch.Spans[0].Start:batch.Spans[len(batch.Spans)-1].End]); allASCII {
+		return l.sink(batch)
+	}
+	sent := 0
+	for i, span := range batch.Spans {
+		word := l.lowerRest(batch.Text[span.Start:span.End])
+		if len(word) <= span.length() {
+			batch.Spans[i] = span.respell(batch.Text, word)
+			continue
+		}
+		if err := l.sink(batch.slice(sent, i)); err != nil {
+			return err
+		}
+		if err := l.sink.takeOne(word, batch.slice(i, i+1).Counts); err != nil {
+			return err
+		}
+		sent = i + 1
+	}
+	return l.sink(batch.slice(sent, len(batch.Spans)))
+}
+
+func (b Batch) slice(from, to int) Batch {
+	if b.Spans = b.Spans[from:to]; b.Counts != nil {
+		b.Counts = b.Counts[from:to]
+	}
+	return b
+}
+
+// lowerASCII deals with A to Z, eight bytes at a time.
+func lowerASCII(text []byte) (allASCII bool) {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		eight := binary.LittleEndian.Uint64(text)
+		seen |= eight
+		binary.LittleEndian.PutUint64(text, lowerEight(eight))
+	}
+	for i, b := range text {
+		seen |= uint64(b)
+		text[i] = byte(lowerEight(uint64(b)))
+	}
+	return seen&highBits == 0
+}
+
+func lowerEight(eight uint64) uint64 {
+	low := eight &^ highBits
+	capitals := ((low + (0x80-'A')*eachByte) ^ (low + (0x7f-'Z')*eachByte)) &^ eight & highBits
+	return eight | capitals>>2
+}
+
+// lowerRest finishes what lowerASCII began. It works in place unless the word's
+// length changes, and the result is valid until the next call.
+func (l *lowerer) lowerRest(word []byte) []byte {
+	mayCompose := false
+	for at := 0; at < len(word); {
+		if word[at] < utf8.RuneSelf {
+			at++
+			continue
+		}
+		r, size := utf8.DecodeRune(word[at:])
+		mayCompose = mayCompose || r >= firstMark && r <= lastMark
+		if lower := lowerAt(word, at, r); lower != r {
+			if utf8.RuneLen(lower) != size {
+				word, mayCompose = l.lowerCopy(word, at), true
+				break
+			}
+			utf8.EncodeRune(word[at:], lower)
+		}
+		at += size
+	}
+	if l.normal && mayCompose && norm.NFC.QuickSpan(word) < len(word) {
+		l.composed = norm.NFC.Append(roomFor(l.composed, word), word...)
+		return l.composed
+	}
+	return word
+}
+
+// Only these marks combine with letters that have a case.
+const firstMark, lastMark = '\u0300', '\u036f'
+
+func (l *lowerer) lowerCopy(word []byte, at int) []byte {
+	l.spelling = append(roomFor(l.spelling, word), word[:at]...)
+	for at < len(word) {
+		r, size := utf8.DecodeRune(word[at:])
+		l.spelling = utf8.AppendRune(l.spelling, lowerAt(word, at, r))
+		at += size
+	}
+	return l.spelling
+}
+
+// lowerAt gives the lower case of r, which is at an offset in a word. Greek has
+// two small sigmas, of which one ends a word.
+func lowerAt(word []byte, at int, r rune) rune {
+	if r == 'Σ' {
+		before, _ := utf8.DecodeLastRune(word[:at])
+		after, _ := utf8.DecodeRune(word[at+len("Σ"):])
+		if unicode.In(before, unicode.L, unicode.M) && !unicode.In(after, unicode.L, unicode.M) {
+			return 'ς'
+		}
+	}
+	return unicode.ToLower(r)
+}
+
+// lowered returns a word in lower case, valid until the next call.
+func (l *lowerer) lowered(word []byte) []byte {
+	word = bytes.Clone(word)
+	lowerASCII(word)
+	return l.lowerRest(word)
+}

@@ -1,0 +1,108 @@
+package words
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+)
+
+// These bound the job's status, which holds the expression, and the matcher's memory.
+const (
+	maxRegexLength       = 16 << 10
+	maxRegexInstructions = 50_000
+)
+
+// Regex finds the matches in a line one at a time. The library's own way to
+// find them all holds them all, at some fifty bytes each.
+type Regex struct {
+	first *regexp.Regexp
+	// later is the same after any one character, which lets ^ and \b see what
+	// came before. It is nil if the expression does not care.
+	later *regexp.Regexp
+	// group is what counts: 1 if there is a group, and else 0 for the whole match.
+	group int
+}
+
+// CompileRegex takes an expression in RE2's syntax.
+func CompileRegex(expression string) (*Regex, error) {
+	if len(expression) > maxRegexLength {
+		return nil, errors.New("the expression is longer than 16 KiB")
+	}
+	tree, err := syntax.Parse(expression, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil || len(program.Inst) > maxRegexInstructions {
+		return nil, errors.New("the expression repeats too much")
+	}
+	r := &Regex{group: min(tree.MaxCap(), 1)}
+	if r.first, err = regexp.Compile(expression); err == nil && slices.ContainsFunc(program.Inst, looksBack) {
+		r.later, err = regexp.Compile(`(?s:.)(` + tree.String() + `)`)
+	}
+	return r, err
+}
+
+func looksBack(step syntax.Inst) bool {
+	return step.Op == syntax.InstEmptyWidth && syntax.EmptyOp(step.Arg)&^(syntax.EmptyEndLine|syntax.EmptyEndText) != 0
+}
+
+// find gives the offsets of the first match in line[from:] and of its groups,
+// counted from base. It gives nil if there is none.
+func (r *Regex) find(line []byte, from int) (match []int, base int) {
+	if from == 0 || r.later == nil {
+		return r.first.FindSubmatchIndex(line[from:]), from
+	}
+	// One byte will do: the end of a longer character reads as one that is no ASCII letter either.
+	if match = r.later.FindSubmatchIndex(line[from-1:]); match != nil {
+		match = match[2:]
+	}
+	return match, from - 1
+}
+
+// regexScanner makes words of the matches that are not empty.
+type regexScanner struct {
+	regex   *Regex
+	lines   Scanner
+	matches batcher
+}
+
+func (r *Regex) newScanner(sink Sink) Scanner {
+	s := &regexScanner{regex: r, matches: batcher{sink: sink}}
+	s.lines = NewLineScanner(s.search)
+	return s
+}
+
+func (s *regexScanner) Scan(block []byte, atEnd bool) (int, error) {
+	consumed, err := s.lines.Scan(block, atEnd)
+	if err == nil && len(block)-consumed > MaxLength {
+		err = fmt.Errorf("a line is longer than 16 MiB, the most that --regex can search: it starts %.60q", block[consumed:])
+	}
+	return consumed, err
+}
+
+func (s *regexScanner) search(lines Batch) error {
+	s.matches.start(lines.Text)
+	for _, span := range lines.Spans {
+		line := lines.Text[span.Start:span.End]
+		for from := 0; from < len(line); {
+			match, base := s.regex.find(line, from)
+			if match == nil {
+				break
+			}
+			if start, end := match[2*s.regex.group], match[2*s.regex.group+1]; start < end {
+				if err := s.matches.add(Span{span.Start + uint32(base+start), span.Start + uint32(base+end)}); err != nil {
+					return err
+				}
+			}
+			if from = base + match[1]; match[0] == match[1] {
+				_, size := utf8.DecodeRune(line[from:])
+				from += size
+			}
+		}
+	}
+	return s.matches.flush()
+}
