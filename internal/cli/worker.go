@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"log/slog"
+	"os"
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -22,6 +23,7 @@ type workerFlags struct {
 
 	Grace     time.Duration `env:"WORDMILL_GRACE" default:"20s" help:"Time that tasks get to finish after SIGTERM, before they are handed back."`
 	LongGrace time.Duration `env:"WORDMILL_LONG_GRACE" placeholder:"DURATION" help:"The same for a task that was started before, so that scale-ins cannot restart it for ever (default: --grace)."`
+	MapperDir string        `env:"WORDMILL_MAPPER_DIR" placeholder:"DIR" help:"Folder of the programs that a job may name with --mapper. Only mapworker runs them (default: none may run)."`
 	Listen    string        `env:"WORDMILL_LISTEN" placeholder:"HOST:PORT" help:"Serve /healthz, /readyz and /metrics here."`
 	Probe     bool          `help:"Ask the worker at --listen whether it is ready, and exit."`
 	LogFormat string        `env:"WORDMILL_LOG_FORMAT" enum:"text,json" default:"text" help:"Format of the log: text or json."`
@@ -37,6 +39,9 @@ func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 	}
 	config, err := f.Allot()
 	if err != nil {
+		return err
+	}
+	if config.Mappers, err = f.mappers(); err != nil {
 		return err
 	}
 	log := f.newLog(streams).With("worker", config.Name)
@@ -69,6 +74,16 @@ func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 		"concurrency", config.Concurrency, "task_memory", Size(config.TaskMemory).String())
 	defer log.Info("worker stopped")
 	return worker.New(lifecycle.System{Queue: q, Store: files}, config).Run(ctx)
+}
+
+func (f *workerFlags) mappers() (worker.Mappers, error) {
+	if f.MapperDir == "" || f.kind != job.MapWorker {
+		return worker.Mappers{}, nil
+	}
+	if info, err := os.Stat(f.MapperDir); err != nil || !info.IsDir() {
+		return worker.Mappers{}, Usagef("--mapper-dir %s is not a folder", f.MapperDir)
+	}
+	return worker.Mappers{Dir: f.MapperDir}, nil
 }
 
 func (f *workerFlags) newLog(streams Streams) *slog.Logger {

@@ -30,6 +30,9 @@ type Options struct {
 	SpillDir string
 	// Compress makes the run smaller, which pays when it crosses a network.
 	Compress bool
+	// Drop, if set, says which words to leave out. It is asked once for each
+	// distinct word in the table, not for each that is added.
+	Drop func(word []byte) bool
 }
 
 // Combiner counts words and writes them as a run. It is not safe for concurrent
@@ -38,6 +41,7 @@ type Combiner struct {
 	ctx     context.Context // a words.Sink takes none
 	options Options
 	table   *count.Table
+	dropped uint64
 
 	file    *spill.File
 	spiller *shuffle.Writer
@@ -69,8 +73,8 @@ func (c *Combiner) Add(batch words.Batch) error {
 	}
 }
 
-// Words returns the sum of the counts so far.
-func (c *Combiner) Words() uint64 { return c.table.Total() }
+// Words returns the sum of the counts in the run, once that is written.
+func (c *Combiner) Words() uint64 { return c.table.Total() - c.dropped }
 
 // WriteRun writes all that was counted, and returns a section for each
 // partition. Only Words and Close may follow it.
@@ -136,6 +140,10 @@ func (c *Combiner) drain(run *shuffle.Writer) ([]shuffle.Section, error) {
 		return nil
 	}
 	err := c.table.Drain(c.ctx, c.options.Partitions, func(partition int, word []byte, count uint64) error {
+		if c.options.Drop != nil && c.options.Drop(word) {
+			c.dropped += count
+			return nil
+		}
 		if err := endSectionsBefore(partition); err != nil {
 			return err
 		}

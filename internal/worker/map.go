@@ -2,13 +2,16 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/wordmill/wordmill/internal/combine"
 	"github.com/wordmill/wordmill/internal/input"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/words"
 )
 
 // mapSplit counts one split into one run.
@@ -21,14 +24,20 @@ func (a *attempt) mapSplit(ctx context.Context) (job.Commit, error) {
 	a.report()
 
 	reader := input.Reader{Store: a.system.Store, Spec: a.spec, Memory: a.TaskMemory, SpillDir: a.SpillDir, Progress: &a.done}
+	rules, tableMemory, err := a.loadRules(ctx, a.TaskMemory-reader.MemoryFor(split))
+	if err != nil {
+		return job.Commit{}, err
+	}
+	defer runtime.KeepAlive(rules) // for other tasks to share
 	combiner := combine.New(ctx, combine.Options{
-		Memory:     a.TaskMemory - reader.MemoryFor(split),
+		Memory:     tableMemory,
 		Partitions: a.spec.Reducers,
 		SpillDir:   a.SpillDir,
 		Compress:   a.spec.Scratch.IsS3(),
+		Drop:       rules.Drop(),
 	})
 	defer combiner.Close()
-	read, err := reader.Read(ctx, split, input.Consumer{Text: a.spec.Counting.Tokenizer.NewScanner(combiner.Add), Counted: combiner.Add})
+	read, err := a.findWords(ctx, reader, split, rules, combiner.Add)
 	if err != nil {
 		return job.Commit{}, err
 	}
@@ -44,6 +53,26 @@ func (a *attempt) mapSplit(ctx context.Context) (job.Commit, error) {
 		Sections: encodeSections(sections),
 	}, run.Close()
 }
+
+// findWords reads a split through the job's tokenizer or its mapper.
+func (a *attempt) findWords(
+	ctx context.Context, reader input.Reader, split job.Split, rules *words.Rules, sink words.Sink,
+) (read job.ReadCounters, err error) {
+	if a.spec.Counting.Mapper == "" {
+		return reader.Read(ctx, split, input.Consumer{Text: rules.NewScanner(sink), Counted: rules.Respell(sink)})
+	}
+	program, err := a.findMapper()
+	if err != nil {
+		return read, err
+	}
+	err = program.Run(ctx, func(ctx context.Context, lines words.Scanner) (err error) {
+		read, err = reader.Read(ctx, split, input.Consumer{Text: lines, Counted: refuseCounts})
+		return err
+	}, rules.Respell(sink))
+	return read, err
+}
+
+func refuseCounts(words.Batch) error { return errors.New("a mapper reads text, not counts") }
 
 func (a *attempt) readSplit(ctx context.Context) (job.Split, error) {
 	record, err := a.readInput(ctx, a.spec.Plan())

@@ -1,7 +1,31 @@
 package worker
 
+import (
+	"fmt"
+
+	"github.com/wordmill/wordmill/internal/mapper"
+)
+
 // Mappers says which of the user's programs a worker may run. The zero value allows none.
 type Mappers struct {
 	// AnyPath is for the worker inside submit, which runs as the user who named the program.
 	AnyPath bool
+	// Dir holds the programs that a job may name.
+	Dir string
+}
+
+// findMapper gives the job's program, if this worker may run it.
+func (a *attempt) findMapper() (program mapper.Program, err error) {
+	switch name := a.spec.Counting.Mapper; {
+	case a.Mappers.AnyPath:
+		program, err = mapper.AtPath(name)
+	case a.Mappers.Dir == "":
+		err = fmt.Errorf("worker %s runs no mappers: start it with a --mapper-dir that holds %q", a.Name, name)
+	default:
+		if program, err = mapper.InFolder(a.Mappers.Dir, name); err != nil {
+			err = fmt.Errorf("in the --mapper-dir of worker %s: %w", a.Name, err)
+		}
+	}
+	program.Timeout = a.spec.Counting.MapperTimeout
+	return program, err
 }

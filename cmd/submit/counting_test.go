@@ -1,0 +1,165 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode"
+
+	uax29 "github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/testenv"
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+// fileOf writes one file, and returns its path.
+func fileOf(t testing.TB, content string) string {
+	t.Helper()
+	return testenv.Files{"file": content}.Write(t) + "/file"
+}
+
+func unicodeWords(line string) (found []string) {
+	for segments := uax29.FromString(line); segments.Next(); {
+		if strings.ContainsFunc(segments.Value(), func(r rune) bool { return unicode.In(r, unicode.L, unicode.Nd) }) {
+			found = append(found, norm.NFC.String(segments.Value()))
+		}
+	}
+	return found
+}
+
+func TestAnyCountingEqualsTheNaiveOne(t *testing.T) {
+	t.Parallel()
+	const expression = `\b[a-z]+|北京|^.`
+	fragments := []string{"a", "A", "The", "the", "Ⱥ", "É", "e\u0301", "1", "'", ".", ",", "北京", "喜欢", " ", " ", " ", " ", "\t", "\n", "\r", "\r\n"}
+	// Of these fragments, the dictionary joins only the two pairs.
+	hide, show := strings.NewReplacer("北京", "-P-", "喜欢", "-X-"), strings.NewReplacer("P", "北京", "X", "喜欢")
+	finders := []struct {
+		flag string
+		find func(line string) []string
+	}{
+		{"--tokenizer=whitespace", strings.Fields},
+		{"--tokenizer=space", func(line string) []string { return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' }) }},
+		{"--tokenizer=unicode", unicodeWords},
+		{"--tokenizer=chinese", func(line string) []string {
+			return strings.Fields(show.Replace(strings.Join(unicodeWords(hide.Replace(line)), " ")))
+		}},
+		{"--regex=" + expression, func(line string) []string { return regexp.MustCompile(expression).FindAllString(line, -1) }},
+	}
+	stopWords := fileOf(t, "\uFEFFThe\r\n\r\n喜欢\r\n")
+	for seed := range 30 {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			random, finder := rand.New(rand.NewPCG(uint64(seed), 7)), finders[seed%len(finders)]
+			n, reducers := 1+random.IntN(3), 1+random.IntN(3)
+			args := []string{finder.flag, "--ngram", strconv.Itoa(n), "--reducers", strconv.Itoa(reducers), "--split-size", strconv.Itoa(5 + random.IntN(200))}
+			respell, stops := strings.Clone, ""
+			if random.IntN(2) == 0 {
+				args, respell = append(args, "--lowercase"), strings.ToLower
+			}
+			if random.IntN(2) == 0 {
+				args, stops = append(args, "--stopwords", stopWords), "The 喜欢"
+			}
+			isStop := func(word string) bool { return slices.Contains(strings.Fields(respell(stops)), respell(word)) }
+
+			files, tally := testenv.Files{}, testenv.Tally{}
+			for _, name := range []string{"a", "b"} {
+				for range 120 {
+					files[name] += fragments[random.IntN(len(fragments))]
+				}
+				for _, line := range lineEnd.Split(files[name], -1) {
+					for row := finder.find(line); len(row) >= n; row = row[1:] {
+						if !slices.ContainsFunc(row[:n], isStop) {
+							tally[respell(strings.Join(row[:n], " "))]++
+						}
+					}
+				}
+			}
+			t.Logf("%q on %q", args, files)
+			countInto(t, append(args, files.Write(t))...).MustEqual(t, tally.Output(reducers))
+		})
+	}
+}
+
+func TestADictionaryAddsWords(t *testing.T) {
+	t.Parallel()
+	const text = "我们喜欢北京，喜欢云原生Go。"
+	wantText(t, submit(t, text, "--tokenizer=chinese", "-", "-").succeeded(t), "Go\t1\n云\t1\n北京\t1\n原生\t1\n喜欢\t2\n我们\t1\n")
+	got := submit(t, text, "--tokenizer=chinese", "--dictionary", fileOf(t, "\uFEFF云原生 3 n\r\n"), "--memory=112MiB", "-", "-").succeeded(t)
+	wantText(t, got, "Go\t1\n云原生\t1\n北京\t1\n喜欢\t2\n我们\t1\n")
+}
+
+func TestTheSummaryLeavesOutStopWords(t *testing.T) {
+	t.Parallel()
+	var summary cli.Summary
+	printed := submit(t, "a b a c c c", "--stopwords", fileOf(t, "c"), "--json", "-", t.TempDir()).succeeded(t)
+	must(t, json.Unmarshal([]byte(printed), &summary))
+	if summary.Words != 3 || summary.Distinct != 2 {
+		t.Errorf("got %s", printed)
+	}
+}
+
+func TestALongLineNeedsNoMoreMemory(t *testing.T) {
+	t.Parallel()
+	const repeats = 1 << 17 // a line of 17 MiB, longer than any buffer may grow
+	long := strings.Repeat("w", 130)
+	blanks, commas := fileOf(t, strings.Repeat("One "+long+" ", repeats)), fileOf(t, strings.Repeat("One,"+long+",", repeats))
+	count := func(args ...string) result {
+		return submit(t, "", append(args, "--memory=112MiB", "--split-size=5MiB", "-")...)
+	}
+	bigrams := fmt.Sprintf("one %s\t%d\n%[1]s one\t%[3]d\n", long, repeats, repeats-1)
+	wantText(t, count("--ngram=2", "--lowercase", blanks).succeeded(t), bigrams)
+	wantText(t, count("--ngram=2", "--lowercase", "--tokenizer=unicode", commas).succeeded(t), bigrams)
+	count("--regex=One", blanks).refused(t, 1, "line", "16 MiB", "--regex")
+}
+
+func TestTheLongestNGram(t *testing.T) {
+	t.Parallel()
+	half := strings.Repeat("w", words.MaxLength/2)
+	longest := half + " " + half[1:]
+	wantText(t, submit(t, longest, "--ngram=2", "--memory=112MiB", "-", "-").succeeded(t), longest+"\t1\n")
+	submit(t, longest+"w", "--ngram=2", "-", "-").refused(t, 1, "n-gram", "16 MiB")
+}
+
+func TestBadListsOfWords(t *testing.T) {
+	t.Parallel()
+	submit(t, "a", "--stopwords=absent.txt", "-", "-").refused(t, 1, "--stopwords absent.txt")
+	submit(t, "a", "--stopwords", fileOf(t, "\xb5\xc4\n"), "-", "-").refused(t, 1, "not UTF-8")
+	submit(t, "a", "--stopwords", fileOf(t, strings.Repeat("a", 16<<20+1)), "-", "-").refused(t, 1, "16 MiB")
+	submit(t, "a", "--stopwords", fileOf(t, strings.Repeat("a\n", 700_000)), "--memory=112MiB", "-", "-").refused(t, 1, "raise --memory")
+	submit(t, "a", "--tokenizer=chinese", "--dictionary", fileOf(t, strings.Repeat("词", 100)), "-", "-").refused(t, 1, "no word")
+}
+
+func TestCountingThatMakesNoSense(t *testing.T) {
+	t.Parallel()
+	const cluster = "--nats=nats://127.0.0.1:1 --scratch=s3://b/s "
+	for args, phrase := range map[string]string{
+		"--ngram=0":                        "1 to 32",
+		"--ngram=33":                       "1 to 32",
+		"--ngram=2 --tokenizer=java-split": "empty words",
+		"--dictionary=d":                   "needs --tokenizer chinese",
+		"--regex=(":                        "missing closing )",
+		"--regex=":                         "--regex is empty",
+		"--regex=" + strings.Repeat(".{1000}", 60):     "repeats too much",
+		"--regex=a --tokenizer=whitespace":             "choose one",
+		"--mapper-timeout=1s":                          "needs --mapper",
+		"--mapper=absent.py":                           "does not exist",
+		"--input-format=counts --ngram=2":              "holds words",
+		"--input-format=counts --regex=a":              "holds words",
+		"--input-format=counts --tokenizer=unicode":    "holds words",
+		cluster + "--mapper=m --input-format=counts":   "holds words",
+		cluster + "--mapper=m --regex=a":               "choose one",
+		cluster + "--mapper=m --tokenizer=space":       "choose one",
+		cluster + "--mapper=m --ngram=2":               "let the mapper",
+		cluster + "--mapper=m --mapper-timeout=0s":     "positive",
+		cluster + "--mapper=m --key=k":                 "stale",
+		cluster + "--mapper=examples/mappers/count.py": "plain name",
+	} {
+		submit(t, "", append(strings.Fields(args), "-", "-")...).refused(t, 2, phrase)
+	}
+}

@@ -1,0 +1,154 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// streamingWordCount is a mapper as people write it for Hadoop.
+const streamingWordCount = `#!/usr/bin/env python3
+import sys
+for line in sys.stdin:
+    for word in line.strip().split():
+        print('%s\t%s' % (word, 1))
+`
+
+func programOf(t *testing.T, source string) string {
+	t.Helper()
+	// A child that another test forks meanwhile would hold the file open, and so unfit to run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	path := filepath.Join(t.TempDir(), "mapper")
+	must(t, os.WriteFile(path, []byte(source), 0o755))
+	return path
+}
+
+func scriptOf(t *testing.T, commands string) string { return programOf(t, "#!/bin/sh\n"+commands+"\n") }
+
+func needPython(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		testenv.Skip(t, "python3 is not installed")
+	}
+}
+
+func TestAHadoopMapperRunsUnchanged(t *testing.T) {
+	t.Parallel()
+	needPython(t)
+	text := testenv.Prose(3, 400<<10) + " 词"
+	countInto(t, "--mapper", programOf(t, streamingWordCount), "--split-size=150KiB", "--reducers=3", fileOf(t, text)).
+		MustEqual(t, testenv.CountWords(text).Output(3))
+}
+
+func TestTheExampleMapper(t *testing.T) {
+	t.Parallel()
+	needPython(t)
+	got := submit(t, "#Go and #go, not a#b\n#café #go\n", "--mapper=../../examples/mappers/hashtags.py", "-", "-").succeeded(t)
+	wantText(t, got, "#café\t1\n#go\t2\n")
+}
+
+func TestAMapperGetsTheSameLinesAtAnySplitSize(t *testing.T) {
+	t.Parallel()
+	in := testenv.Files{"a": "\uFEFFone two\r\n\r\nthree\rone two\n\nend", "b": "start\r"}.Write(t)
+	bracket := scriptOf(t, "sed 's/.*/[&]/'")
+	for _, size := range []string{"1", "4", "13", "1MiB"} {
+		got := submit(t, "", "--mapper", bracket, "--split-size", size, in, "-").succeeded(t)
+		wantText(t, got, "[]\t2\n[end]\t1\n[one two]\t2\n[start]\t1\n[three]\t1\n")
+	}
+}
+
+func TestWhatAMapperMayPrint(t *testing.T) {
+	t.Parallel()
+	mapper := scriptOf(t, `printf 'A\t5000000000\r\na\n\nnone\t0\nx\ty\t 2\n\t3\nThe\t9\nlast'`)
+	got := submit(t, "unread", "--mapper", mapper, "--lowercase", "--stopwords", fileOf(t, "the"), "-", "-").succeeded(t)
+	wantText(t, got, "\t3\na\t5000000001\nlast\t1\nx\ty\t2\n")
+}
+
+func TestAMapperThatFails(t *testing.T) {
+	t.Parallel()
+	in := fileOf(t, strings.Repeat("some words\n", 50_000))
+	for commands, phrase := range map[string]string{
+		`exit 3`:                              "exit status 3",
+		`cat; exit 4`:                         "exit status 4",
+		`kill -9 $$`:                          "killed",
+		`read line`:                           "stopped reading",
+		`printf 'a\tmany\n'; cat`:             `bad count, "many"`,
+		`printf 'a\t-1\n'; cat`:               "bad count",
+		`printf 'a\t\n'; cat`:                 "bad count",
+		`printf '\377\n'; cat`:                "not UTF-8",
+		`head -c 17000000 /dev/zero; sleep 9`: "16 MiB",
+		`cat; sleep 600 &`:                    "holds its output open",
+	} {
+		t.Run(phrase, func(t *testing.T) {
+			t.Parallel()
+			out := filepath.Join(t.TempDir(), "out")
+			mapper := scriptOf(t, "seq 5000 >&2; echo last words >&2\n"+commands)
+			submit(t, "", "--mapper", mapper, "--concurrency=1", in, out).refused(t, 1, phrase, "last words")
+			wantAbsent(t, out)
+		})
+	}
+	submit(t, "", "--mapper", scriptOf(t, `printf 'a\t18446744073709551615\na\n'`), "-", "-").refused(t, 1, "64 bits")
+	submit(t, "", "--mapper", programOf(t, "#!/bin/sh\r\ncat\r\n"), "-", "-").refused(t, 1, "first line")
+	submit(t, "", "--mapper", fileOf(t, "#!/bin/sh\ncat\n"), "-", "-").refused(t, 2, "chmod +x")
+	submit(t, "\xff", "--mapper", scriptOf(t, "cat"), "-", "-").refused(t, 1, "not UTF-8 text")
+}
+
+func TestAMapperThatStalls(t *testing.T) {
+	t.Parallel()
+	in := fileOf(t, strings.Repeat("some words\n", 50_000))
+	for _, commands := range []string{"sleep 600", "cat; sleep 600", "cat; exec >&-; sleep 600", "while sleep 0.05; do echo stuck >&2; done"} {
+		submit(t, "", "--mapper", scriptOf(t, "echo stuck >&2; "+commands), "--mapper-timeout=500ms", in, "-").refused(t, 1, "stalled", "stuck")
+	}
+	reporting := scriptOf(t, "for i in $(seq 25); do echo reporter:status:loading >&2; sleep 0.1; done; cat")
+	wantText(t, submit(t, "a", "--mapper", reporting, "--mapper-timeout=2s", "-", "-").succeeded(t), "a\t1\n")
+}
+
+func TestAMappersChildrenDieWithIt(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		then   string
+		status int
+	}{"success": {"cat", 0}, "failure": {"exit 1", 1}, "cancel": {"wait", 1}} {
+		t.Run(name, func(t *testing.T) {
+			// The child holds this pipe open for as long as it lives.
+			pipe := filepath.Join(t.TempDir(), "pipe")
+			must(t, syscall.Mkfifo(pipe, 0o600))
+			mapper := scriptOf(t, "exec 3>'"+pipe+"'; sleep 600 >&3 & "+c.then)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			ended := make(chan result, 1)
+			go func() { ended <- submitWith(ctx, t, strings.NewReader("a"), "--mapper", mapper, "-", "-") }()
+			child, err := os.Open(pipe)
+			must(t, err)
+			defer child.Close()
+			if name == "cancel" {
+				cancel()
+			}
+			if r := <-ended; r.status != c.status {
+				t.Errorf("got status %d: %s", r.status, r.stderr)
+			}
+			dead := make(chan struct{})
+			go func() {
+				_, _ = io.Copy(io.Discard, child)
+				close(dead)
+			}()
+			testenv.Eventually(t, "the child is dead", func() bool {
+				select {
+				case <-dead:
+					return true
+				default:
+					return false
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,22 @@
+//go:build unix
+
+package mapper
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// startGroup starts a command in a process group of its own, which kill ends.
+func startGroup(command *exec.Cmd) (kill func(), err error) {
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	dieWithUs(command.SysProcAttr)
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	group := command.Process.Pid
+	return func() {
+		_ = syscall.Kill(-group, syscall.SIGKILL) // it may be empty by now
+		_ = command.Process.Kill()                // it may have left the group
+	}, nil
+}

@@ -1,0 +1,150 @@
+package mapper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+// lastWords is how long a mapper that has failed gets to finish saying why.
+const lastWords = 500 * time.Millisecond
+
+// run is one process of a Program, with our ends of its pipes.
+type run struct {
+	stdin, stdout, stderr *os.File
+	// kill ends the process and all that it started.
+	kill func()
+	// exited is closed once exit is set.
+	exited chan struct{}
+	exit   error
+}
+
+// Run starts the program, lets feed scan texts into it, and hands what it prints
+// to sink, from another goroutine. When Run returns, the program and its children
+// have been killed, and sink is no longer in use.
+func (p Program) Run(ctx context.Context, feed func(context.Context, words.Scanner) error, sink words.Sink) error {
+	r, err := p.start()
+	if err != nil {
+		return fmt.Errorf("the mapper %q cannot start: %w", p.name, err)
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	check := func(err error) {
+		if err != nil {
+			fail(err)
+		}
+	}
+
+	var watch watchdog
+	var complaints tail
+	var listening, working sync.WaitGroup
+	listening.Go(func() { complaints.read(r.stderr, &watch) })
+	working.Go(func() { check(r.feed(ctx, feed, &watch)) })
+	working.Go(func() { check(readCounts(watchedPipe{r.stdout, &watch}, sink)) })
+	working.Go(func() {
+		if <-r.exited; r.exit != nil {
+			fail(misbehaviorError("failed: " + r.exit.Error()))
+		}
+	})
+	go func() { check(watch.watch(ctx, p.Timeout, r.exited)) }()
+
+	// Closing the pipes frees us even of a process that has left the group.
+	stop := sync.OnceFunc(func() {
+		r.kill()
+		closeAll(r.stdin, r.stdout)
+	})
+	context.AfterFunc(ctx, stop)
+	working.Wait()
+	err = context.Cause(ctx)
+	stop()
+	deadline := time.AfterFunc(lastWords, func() { _ = r.stderr.Close() })
+	listening.Wait()
+	deadline.Stop()
+	_ = r.stderr.Close()
+
+	if _, its := errors.AsType[misbehaviorError](err); its {
+		return fmt.Errorf("the mapper %q %w%s", p.name, err, complaints.describe())
+	}
+	return err
+}
+
+// misbehaviorError is a failure that is the mapper's own. It reads on from the mapper's name.
+type misbehaviorError string
+
+func (m misbehaviorError) Error() string { return string(m) }
+
+func (r *run) feed(ctx context.Context, feed func(context.Context, words.Scanner) error, watch *watchdog) error {
+	lines := newLineWriter(watchedPipe{r.stdin, watch})
+	err := feed(ctx, lines)
+	if errors.Is(err, errNotReading) {
+		// If it has failed, its exit status says more than a broken pipe.
+		select {
+		case <-ctx.Done():
+		case <-time.After(lastWords):
+		}
+		return errNotReading
+	}
+	if err != nil {
+		return err
+	}
+	// What fits in the pipe may always go unread, so an error here would only be chance.
+	if lines.Flush() == nil {
+		watch.waits.Add(1)
+	}
+	_ = r.stdin.Close()
+	return nil
+}
+
+func (p Program) start() (_ *run, err error) {
+	var pipes [3]struct{ reader, writer *os.File }
+	for i := range pipes {
+		if err == nil {
+			pipes[i].reader, pipes[i].writer, err = os.Pipe()
+		}
+	}
+	r := &run{stdin: pipes[0].writer, stdout: pipes[1].reader, stderr: pipes[2].reader, exited: make(chan struct{})}
+	command := exec.Command(p.path)
+	command.Dir, command.Env = p.dir, p.env
+	command.Stdin, command.Stdout, command.Stderr = pipes[0].reader, pipes[1].writer, pipes[2].writer
+	if err == nil {
+		started := make(chan error)
+		go r.supervise(command, started)
+		err = <-started
+	}
+	closeAll(pipes[0].reader, pipes[1].writer, pipes[2].writer)
+	if err != nil {
+		closeAll(r.stdin, r.stdout, r.stderr)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOEXEC) {
+		err = fmt.Errorf("%w: its first line must name an interpreter that exists, as #!/usr/bin/env python3 does, and end in LF", err)
+	}
+	return r, err
+}
+
+// supervise keeps its thread, since Linux kills the mapper when that thread ends.
+func (r *run) supervise(command *exec.Cmd, started chan<- error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var err error
+	r.kill, err = startGroup(command)
+	if started <- err; err == nil {
+		r.exit = command.Wait()
+		close(r.exited)
+	}
+}
+
+func closeAll(files ...io.Closer) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}

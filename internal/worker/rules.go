@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"sync"
+	"weak"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/mapper"
+	"github.com/wordmill/wordmill/internal/words"
+)
+
+// minTableMemory is the least with which a map task does more than spill.
+const minTableMemory = 4 << 20
+
+// loadRules returns the job's rules, and how much of some memory they leave.
+// Each task allows for all of what they share, since it may be the only one.
+func (a *attempt) loadRules(ctx context.Context, memory int64) (rules *words.Rules, left int64, err error) {
+	settings, err := a.readSettings(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	if left = memory - settings.Memory(); a.spec.Counting.Mapper != "" {
+		left -= mapper.Memory
+	}
+	if left < minTableMemory {
+		return nil, 0, fmt.Errorf("each task needs %d MiB more memory for this job's lists of words: raise --memory, or lower --concurrency",
+			(minTableMemory-left)>>20+1)
+	}
+	rules, err = sharedRules.compile(a.spec.Counting, settings)
+	return rules, left, err
+}
+
+// readSettings checks the job's way of counting, and fetches the files that it names.
+func (a *attempt) readSettings(ctx context.Context) (s words.Settings, err error) {
+	c := a.spec.Counting
+	if err := c.Check(); err != nil {
+		return s, fmt.Errorf("worker %s may be older than submit: %w", a.Name, err)
+	}
+	s = words.Settings{Regex: c.Regex, Tokenizer: c.Tokenizer, Lowercase: c.Lowercase, NGram: c.NGram}
+	if s.Dictionary, err = a.readAttachment(ctx, c.Dictionary); err == nil {
+		s.StopWords, err = a.readAttachment(ctx, c.StopWords)
+	}
+	return s, err
+}
+
+func (a *attempt) readAttachment(ctx context.Context, digest string) ([]byte, error) {
+	if digest == "" {
+		return nil, nil
+	}
+	if _, err := hex.DecodeString(digest); err != nil {
+		return nil, fmt.Errorf("%.80q is not the digest of an attachment", digest)
+	}
+	at := a.spec.Attachment(digest)
+	object, err := a.system.Store.Stat(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, min(object.Size, job.MaxAttachment))
+	body, err := a.system.Store.Open(ctx, at, "", 0, int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	if _, err := io.ReadFull(body, data); err != nil {
+		return nil, err
+	}
+	if job.Digest(data) != digest {
+		return nil, fmt.Errorf("%s is damaged: it does not match its checksum", at)
+	}
+	return data, nil
+}
+
+// rulesCache lets tasks that count alike share one dictionary and one set of
+// stop words. It keeps none from the collector once no task is using it.
+type rulesCache struct {
+	mutex sync.Mutex
+	rules map[job.Counting]weak.Pointer[words.Rules]
+}
+
+var sharedRules = rulesCache{rules: map[job.Counting]weak.Pointer[words.Rules]{}}
+
+func (c *rulesCache) compile(key job.Counting, settings words.Settings) (*words.Rules, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if rules := c.rules[key].Value(); rules != nil {
+		return rules, nil
+	}
+	maps.DeleteFunc(c.rules, func(_ job.Counting, rules weak.Pointer[words.Rules]) bool { return rules.Value() == nil })
+	rules, err := words.Compile(settings)
+	c.rules[key] = weak.Make(rules)
+	return rules, err
+}
