@@ -38,6 +38,8 @@ func Start(dir string) (Server, error) {
 
 // Stop ends the server and waits for it.
 func (s Server) Stop() {
+	// Shutdown alone sleeps for 50 ms after telling the open pulls that it is going.
+	_ = s.ShutdownJetStream()
 	s.Shutdown()
 	s.WaitForShutdown()
 }
