@@ -12,6 +12,8 @@ func (t *Table) Drain(ctx context.Context, partitions int, emit func(partition i
 	if t.Len() == 0 {
 		return nil
 	}
+	t.lastShortSlots = min(len(t.short.slots.items), 2*t.short.used)
+	t.lastLongSlots = min(len(t.long.slots.items), 2*t.long.used)
 	t.long.slots.free()
 	entries, err := newArray[entry](t.Len() + 1)
 	if err != nil {

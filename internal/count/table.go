@@ -29,6 +29,9 @@ type Table struct {
 	short  shortTable
 	long   longTable
 	group  group
+	// A table that was filled once is likely to be again, so it goes straight
+	// back to the size that it needed.
+	lastShortSlots, lastLongSlots int
 }
 
 // NewTable returns a Table that holds at most memory bytes, also while it grows
@@ -115,9 +118,9 @@ func (t *Table) makeRoom(recordBytes int) (bool, error) {
 	// take the place of the long words' slots.
 	free, long := t.memory-arena, longSlots*longSlotSize
 	limit := min(free-long-shortSlots*shortSlotSize, free-max(long, sorting)) / shortSlotSize
-	shortSlots = slotsFor(shorts, shortSlots, limit)
+	shortSlots = slotsFor(shorts, shortSlots, t.lastShortSlots, limit)
 	free -= shortSlots * shortSlotSize
-	longSlots = slotsFor(longs, longSlots, (free-long)/longSlotSize)
+	longSlots = slotsFor(longs, longSlots, t.lastLongSlots, (free-long)/longSlotSize)
 
 	crowded := 4*shorts > 3*shortSlots || 4*longs > 3*longSlots
 	if crowded || max(longSlots*longSlotSize, sorting) > free {
@@ -134,11 +137,11 @@ func (t *Table) makeRoom(recordBytes int) (bool, error) {
 
 // slotsFor returns the size that a hash table should have to hold n words.
 // Growing stops at limit, and is not worth it for a small gain.
-func slotsFor(n, slots, limit int) int {
+func slotsFor(n, slots, expected, limit int) int {
 	if 8*n <= 5*slots {
 		return slots
 	}
-	if grown := min(max(2*slots, 2*n, minSlots), limit); grown > slots+slots/4 {
+	if grown := min(max(2*slots, 2*n, expected, minSlots), limit); grown > slots+slots/4 {
 		return grown
 	}
 	return slots
