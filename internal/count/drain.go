@@ -80,7 +80,7 @@ func (s *sorter) start(partitions int) []int {
 	} else {
 		all.depth = -keyBytes
 		for i, e := range s.entries {
-			partition := Partition(s.record(e)[countSize:][:e.length()], partitions)
+			partition := Partition(s.word(e), partitions)
 			s.entries[i].key = uint64(partition)
 			sizes[partition]++
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/wordmill/wordmill/internal/words"
 )
 
 const (
@@ -59,6 +61,8 @@ type bucket struct {
 // record returns the bytes that start with an entry's count and word.
 func (s *sorter) record(e entry) []byte { return s.homes[e.size/inSlot][e.offset:] }
 
+func (s *sorter) word(e entry) []byte { return s.record(e)[countSize:][:e.length()] }
+
 // next returns the entries that come next in order, or nil at the end.
 func (s *sorter) next() []entry {
 	for len(s.pending) > 0 {
@@ -87,7 +91,7 @@ func (s *sorter) next() []entry {
 // skipShared moves the keys of two or more entries on until they differ, as the
 // words do somewhere. It returns the bits in which, and the keys' new depth.
 func (s *sorter) skipShared(entries []entry, depth int32) (uint64, int32) {
-	for {
+	for start := depth; ; {
 		var differing uint64
 		first := entries[0].key
 		for i := range entries {
@@ -96,9 +100,22 @@ func (s *sorter) skipShared(entries []entry, depth int32) (uint64, int32) {
 		if differing != 0 {
 			return differing, depth
 		}
-		depth += keyBytes
+		if depth += keyBytes; depth-start > keyBytes {
+			// Looking only a few times as far as was shared keeps the time linear.
+			depth += s.sharedBytes(entries, depth, 8*(depth-start))
+		}
 		s.loadKeys(entries, depth)
 	}
+}
+
+// sharedBytes returns how many bytes from depth on all the words have in common, up to limit.
+func (s *sorter) sharedBytes(entries []entry, depth, limit int32) int32 {
+	shared := s.word(entries[0])[depth:]
+	shared = shared[:min(len(shared), int(limit))]
+	for i := 1; i < len(entries) && len(shared) > 0; i++ {
+		shared = shared[:words.SharedPrefix(shared, s.word(entries[i])[depth:])]
+	}
+	return int32(len(shared))
 }
 
 // prefetch starts to fetch the entries' records.

@@ -1,10 +1,9 @@
 package shuffle
 
 import (
-	"encoding/binary"
-	"math/bits"
-
 	"github.com/klauspost/compress/s2"
+
+	"github.com/wordmill/wordmill/internal/words"
 )
 
 // Encoder turns a batch of merged words into bytes. Each goroutine of a merge
@@ -33,7 +32,7 @@ func (e *blockEncoder) Add(word []byte, count uint64) {
 		e.first = append(e.first[:0], word...)
 		e.last = append(e.last[:0], word...)
 	}
-	shared := sharedPrefix(e.last, word)
+	shared := words.SharedPrefix(e.last, word)
 	e.body = appendEntry(e.body, shared, word[shared:], count)
 	e.last = append(e.last[:0], word...)
 	if e.weight += len(word) + entryWeight; e.weight >= blockSize {
@@ -67,18 +66,4 @@ func (e *blockEncoder) endBlock() {
 	e.blocks = appendHeader(e.blocks, codec, e.first, stored, len(e.body))
 	e.blocks = append(append(e.blocks, e.first...), stored...)
 	e.body, e.weight = e.body[:0], 0
-}
-
-// sharedPrefix returns how many bytes a and b start with in common.
-func sharedPrefix(a, b []byte) int {
-	n, limit := 0, min(len(a), len(b))
-	for ; n+8 <= limit; n += 8 {
-		if differing := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); differing != 0 {
-			return n + bits.TrailingZeros64(differing)/8
-		}
-	}
-	for n < limit && a[n] == b[n] {
-		n++
-	}
-	return n
 }
