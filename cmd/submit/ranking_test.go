@@ -58,6 +58,15 @@ func TestOverwriteReplacesAResultOfAnotherKind(t *testing.T) {
 	testenv.ReadFiles(t, out).MustEqual(t, tally.Output(1))
 }
 
+func TestNGramsAreRanked(t *testing.T) {
+	t.Parallel()
+	got := submit(t, "To be or not to be\nor not", "--ngram=2", "--lowercase", "--top=3", "--min-count=2", "--reducers=4", "-", "-")
+	wantText(t, got.succeeded(t), "or not\t2\nto be\t2\n")
+	if !strings.Contains(got.stderr, "2 2-grams by count, each seen at least 2 times") {
+		t.Errorf("the summary is %q", got.stderr)
+	}
+}
+
 func TestTheLongestWordsAreRanked(t *testing.T) {
 	t.Parallel()
 	v, w := strings.Repeat("v", words.MaxLength), strings.Repeat("w", words.MaxLength)
@@ -98,7 +107,7 @@ func TestRankedOutputGetsEnoughReducers(t *testing.T) {
 	in := filepath.Join(testenv.Files{"sparse": ""}.Write(t), "sparse")
 	must(t, os.Truncate(in, 5<<30))
 	for args, want := range map[string]int{
-		"--min-count=2": 1, "--sort=count": 3, "--top=9": 3, "--top=9 --reducers=2": 2,
+		"--min-count=2": 1, "--sort=count": 3, "--top=9": 3, "--top=9 --reducers=2": 2, "--top=9 --ngram=10": 26, "--ngram=10": 1,
 	} {
 		if got := planJob(t, append(strings.Fields(args), in, "-")...).Reducers; got != want {
 			t.Errorf("%s gets %d reducers, want %d", args, got, want)

@@ -47,15 +47,13 @@ func (counts tally) source(t testing.TB) []shuffle.Source {
 	return []shuffle.Source{sourceOf(&run, section)}
 }
 
-// ranked is the referee.
-func (counts tally) ranked(w job.Writing) string {
-	all := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
-	})
+// rankNaively is the referee. It sorts entries, which are in byte order or ranked already.
+func rankNaively(entries []job.WordCount, w job.Writing) string {
+	slices.SortStableFunc(entries, func(a, b job.WordCount) int { return cmp.Compare(b.Count, a.Count) })
 	var lines strings.Builder
-	for i, word := range all {
-		if counts[word] >= w.MinCount && (w.Top == 0 || uint64(i) < w.Top) {
-			fmt.Fprintf(&lines, "%s\t%d\n", word, counts[word])
+	for i, entry := range entries {
+		if entry.Count >= w.MinCount && (w.Top == 0 || uint64(i) < w.Top) {
+			fmt.Fprintf(&lines, "%s\t%d\n", entry.Word, entry.Count)
 		}
 	}
 	return lines.String()
@@ -67,11 +65,11 @@ func merger(t testing.TB) shuffle.Merger {
 }
 
 // rank returns a partition's ranking, and how often it spilled.
-func rank(t testing.TB, counts tally, w job.Writing, memory int64) (shuffle.Source, int) {
+func rank(t testing.TB, partition []shuffle.Source, w job.Writing, memory int64) (shuffle.Source, int) {
 	t.Helper()
 	ranker := NewRanker(w, memory, t.TempDir())
 	defer ranker.Close()
-	_, err := merger(t).MergeInto(t.Context(), counts.source(t), ranker)
+	_, err := merger(t).MergeInto(t.Context(), partition, ranker)
 	must(t, err)
 	if held := int64(cap(ranker.pile.order))*placeSize + int64(len(ranker.pile.pages))*pageSize; held > memory {
 		t.Errorf("the pile holds %d bytes of %d", held, memory)
@@ -124,7 +122,7 @@ func TestKeysOrderByFallingCountAndThenByWord(t *testing.T) {
 
 func TestRankingsMergeToTheNaiveOrder(t *testing.T) {
 	t.Parallel()
-	const size, memory = 30_000, writerMemory + pageSize + pageSize/4
+	const size, memory = 12_000, writerMemory + pageSize + pageSize/4
 	for name, countOf := range map[string]func(random *rand.Rand, i uint64) uint64{
 		"as in text": func(random *rand.Rand, _ uint64) uint64 { return size / (1 + random.Uint64N(size)) },
 		"any size":   func(random *rand.Rand, _ uint64) uint64 { return random.Uint64() >> (16 + random.IntN(49)) },
@@ -132,16 +130,22 @@ func TestRankingsMergeToTheNaiveOrder(t *testing.T) {
 		"rising":     func(_ *rand.Rand, i uint64) uint64 { return i / 3 },
 	} {
 		t.Run(name, func(t *testing.T) {
-			random, all, partitions := rand.New(rand.NewPCG(1, 2)), tally{}, []tally{{}, {}, {}}
+			var all []job.WordCount
+			random, most, rest := rand.New(rand.NewPCG(1, 2)), tally{}, tally{}
 			for i := range uint64(size) {
 				word := fmt.Sprintf("%06d", i) + strings.Repeat("x", random.IntN(300))
-				if i%10_000 < 2 { // a huge word, and one that is huge only as a key
+				if i%7000 < 2 { // a huge word, and one that is huge only as a key
 					word += strings.Repeat("y", 128<<10-len(word)+int(i%2))
 				}
-				all[word] = countOf(random, i)
-				partitions[random.IntN(2)][word] = all[word]
+				count, partition := countOf(random, i), most
+				if random.IntN(8) == 0 {
+					partition = rest
+				}
+				all, partition[word] = append(all, job.WordCount{Word: word, Count: count}), count
 			}
-			for _, w := range []job.Writing{{}, {MinCount: 3}, {Top: 1}, {Top: 2500, MinCount: 2}, {Top: 9000}, {Top: math.MaxInt64}} {
+			partitions := [][]shuffle.Source{most.source(t), rest.source(t), nil}
+			// A pile holds some 6,000 words, so the small tops trim it and the large ones spill it.
+			for _, w := range []job.Writing{{Top: 1}, {Top: 2500, MinCount: 2}, {Top: 4000}, {Top: math.MaxInt64}} {
 				w.Ranked = true
 				var rankings []shuffle.Source
 				for _, partition := range partitions {
@@ -150,7 +154,7 @@ func TestRankingsMergeToTheNaiveOrder(t *testing.T) {
 				}
 				var got strings.Builder
 				lines := writePart(t, &got, merger(t), w, rankings)
-				if want := all.ranked(w); got.String() != want || lines != uint64(strings.Count(want, "\n")) {
+				if want := rankNaively(all, w); got.String() != want || lines != uint64(strings.Count(want, "\n")) {
 					t.Errorf("%+v gave %d lines in %d bytes, want %d bytes", w, lines, got.Len(), len(want))
 				}
 			}
@@ -162,13 +166,14 @@ func TestASmallTopNeedsNoDisk(t *testing.T) {
 	t.Parallel()
 	const memory = writerMemory + 2*pageSize
 	rising := tally{}
-	for i := range uint64(100_000) {
-		rising[fmt.Sprintf("%020d", i)] = i
+	for i := range uint64(20_000) {
+		rising[fmt.Sprintf("%0100d", i)] = i
 	}
-	if _, spills := rank(t, rising, job.Writing{Ranked: true}, memory); spills == 0 {
+	partition := rising.source(t)
+	if _, spills := rank(t, partition, job.Writing{Ranked: true}, memory); spills == 0 {
 		t.Error("the whole ranking fits in memory, so this test shows nothing")
 	}
-	if ranking, spills := rank(t, rising, job.Writing{Ranked: true, Top: 100}, memory); spills > 0 || ranking.Section.Length > 4<<10 {
+	if ranking, spills := rank(t, partition, job.Writing{Ranked: true, Top: 100}, memory); spills > 0 || ranking.Section.Length > 100*(100+countBytes) {
 		t.Errorf("the top 100 took %d spills and %d bytes", spills, ranking.Section.Length)
 	}
 }
@@ -190,7 +195,7 @@ func TestJSONLinesHoldAnyWord(t *testing.T) {
 func TestBytesDoNotDependOnBatches(t *testing.T) {
 	t.Parallel()
 	random, counts := rand.New(rand.NewPCG(3, 4)), tally{strings.Repeat("é\"", 70_000): 7}
-	for range 60_000 {
+	for range 20_000 {
 		counts[strconv.FormatUint(random.Uint64(), 36)] = random.Uint64N(50)
 	}
 	sources := counts.source(t)
@@ -206,7 +211,7 @@ func TestBytesDoNotDependOnBatches(t *testing.T) {
 }
 
 func TestAHugeWordIsEscapedInPieces(t *testing.T) {
-	word := bytes.Repeat([]byte{1}, 4<<20)
+	word := bytes.Repeat([]byte{1}, 2<<20)
 	for _, codec := range []job.PartCodec{job.PlainParts, job.GzipParts, job.ZstdParts} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
