@@ -19,7 +19,20 @@ import (
 	"github.com/wordmill/wordmill/internal/words"
 )
 
+// lineEncoder is a shuffle.Sink too.
 type lineEncoder struct{ bytes.Buffer }
+
+func (*lineEncoder) NewEncoder() shuffle.Encoder { return new(lineEncoder) }
+
+func (e *lineEncoder) WriteBatch(lines []byte) error {
+	_, err := e.Write(lines)
+	return err
+}
+
+func (e *lineEncoder) WriteHuge(word []byte, count uint64) error {
+	e.Add(word, count)
+	return nil
+}
 
 func (e *lineEncoder) Add(word []byte, count uint64) { fmt.Fprintf(e, "%s\t%d\n", word, count) }
 func (e *lineEncoder) Flush() []byte                 { return e.Next(e.Len()) }
@@ -52,9 +65,9 @@ func checkRun(t rapid.TB, options Options, list []string) (spills int) {
 		want[count.Partition([]byte(word), options.Partitions)].Add([]byte(word), counts[word])
 	}
 	for partition, section := range sections {
-		var got bytes.Buffer
+		var got lineEncoder
 		sources := []shuffle.Source{shuffle.FileSource("run", bytes.NewReader(run.Bytes()), section)}
-		_, err := shuffle.Merger{Memory: 48 << 20}.Merge(context.Background(), sources, func() shuffle.Encoder { return &lineEncoder{} }, &got)
+		_, err := shuffle.Merger{Memory: 48 << 20}.Merge(context.Background(), sources, &got)
 		if err != nil || !bytes.Equal(got.Bytes(), want[partition].Bytes()) {
 			t.Fatalf("partition %d is %.200q (%v), want %.200q", partition, got.Bytes(), err, want[partition].Bytes())
 		}

@@ -69,7 +69,7 @@ func rank(t testing.TB, partition []shuffle.Source, w job.Writing, memory int64)
 	t.Helper()
 	ranker := NewRanker(w, memory, t.TempDir())
 	defer ranker.Close()
-	_, err := merger(t).MergeInto(t.Context(), partition, ranker)
+	_, err := merger(t).Merge(t.Context(), partition, ranker)
 	must(t, err)
 	if held := int64(cap(ranker.pile.order))*placeSize + int64(len(ranker.pile.pages))*pageSize; held > memory {
 		t.Errorf("the pile holds %d bytes of %d", held, memory)
@@ -84,7 +84,7 @@ func writePart(t testing.TB, to io.Writer, m shuffle.Merger, w job.Writing, sour
 	t.Helper()
 	part, err := NewPart(to, w)
 	must(t, err)
-	if _, err := m.MergeInto(t.Context(), sources, part); !errors.Is(err, ErrEnough) {
+	if _, err := m.Merge(t.Context(), sources, part); !errors.Is(err, ErrEnough) {
 		must(t, err)
 	}
 	must(t, part.Close())
@@ -237,7 +237,7 @@ func TestLeadersIncludeHugeWords(t *testing.T) {
 	part, err := NewPart(io.Discard, job.Writing{})
 	must(t, err)
 	leaders := &Leaders{Sink: part}
-	_, err = merger(t).MergeInto(t.Context(), counts.source(t), leaders)
+	_, err = merger(t).Merge(t.Context(), counts.source(t), leaders)
 	must(t, err)
 	if got := leaders.Top(); !slices.Equal(got, want[:job.TopWords]) {
 		t.Errorf("got %v", got)

@@ -6,15 +6,6 @@ import (
 	"github.com/wordmill/wordmill/internal/words"
 )
 
-// Encoder turns a batch of merged words into bytes. Each goroutine of a merge
-// has its own, and the batches are written in order.
-type Encoder interface {
-	// Add takes the next word, which is valid during the call.
-	Add(word []byte, count uint64)
-	// Flush ends the batch and returns its bytes, valid until the next Add.
-	Flush() []byte
-}
-
 // blockEncoder is the Encoder of the run format, for words that are not huge.
 type blockEncoder struct {
 	compress bool

@@ -23,7 +23,7 @@ func checkMemory(t *testing.T, memory int64, sources []Source) {
 	m := Merger{Memory: memory, Parallelism: 8, SpillDir: t.TempDir(), OnProgress: func(int64, int64) {
 		peak = max(peak, liveHeap()-before)
 	}}
-	if _, err := m.Merge(t.Context(), sources, newLineEncoder, io.Discard); err != nil {
+	if _, err := m.Merge(t.Context(), sources, &lineSink{out: io.Discard}); err != nil {
 		t.Fatal(err)
 	}
 	if peak > memory {

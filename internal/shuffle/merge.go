@@ -2,9 +2,7 @@ package shuffle
 
 import (
 	"context"
-	"io"
 	"slices"
-	"sync"
 
 	"github.com/wordmill/wordmill/internal/spill"
 )
@@ -34,23 +32,10 @@ type Merger struct {
 	OnProgress func(done, total int64)
 }
 
-// Merge writes each word of the sources once, in byte order, with the sum of its
-// counts. After an error, what it wrote must be discarded.
-func (m Merger) Merge(ctx context.Context, sources []Source, newEncoder func() Encoder, out io.Writer) (Totals, error) {
-	write := func(encoded []byte) error {
-		_, err := out.Write(encoded)
-		return err
-	}
-	hugeEncoder := sync.OnceValue(newEncoder)
-	return m.merge(ctx, sources, output{
-		newEncoder: newEncoder,
-		write:      write,
-		hugeCopies: 1,
-		writeHuge: func(word []byte, count uint64) error {
-			hugeEncoder().Add(word, count)
-			return write(hugeEncoder().Flush())
-		},
-	})
+// Merge gives a Sink each word of the sources once, in byte order, with the sum
+// of its counts. An error of the Sink's ends the merge, and is returned.
+func (m Merger) Merge(ctx context.Context, sources []Source, to Sink) (Totals, error) {
+	return m.merge(ctx, sources, output{Sink: to, hugeCopies: 1})
 }
 
 func (m Merger) merge(ctx context.Context, sources []Source, to output) (Totals, error) {

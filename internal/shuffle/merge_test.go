@@ -26,8 +26,6 @@ type counts map[string]uint64
 
 type lineEncoder struct{ lines []byte }
 
-func newLineEncoder() Encoder { return &lineEncoder{} }
-
 func (e *lineEncoder) Add(word []byte, count uint64) {
 	e.lines = append(strconv.AppendUint(append(append(e.lines, word...), '\t'), count, 10), '\n')
 }
@@ -36,6 +34,23 @@ func (e *lineEncoder) Flush() []byte {
 	lines := e.lines
 	e.lines = lines[:0]
 	return lines
+}
+
+type lineSink struct {
+	out  io.Writer
+	huge lineEncoder
+}
+
+func (*lineSink) NewEncoder() Encoder { return new(lineEncoder) }
+
+func (s *lineSink) WriteBatch(lines []byte) error {
+	_, err := s.out.Write(lines)
+	return err
+}
+
+func (s *lineSink) WriteHuge(word []byte, count uint64) error {
+	s.huge.Add(word, count)
+	return s.WriteBatch(s.huge.Flush())
 }
 
 func (c counts) lines() string {
@@ -79,7 +94,7 @@ var roomy = Merger{Memory: 48 << 20, Parallelism: 2}
 
 func mergeToLines(m Merger, sources ...Source) (string, Totals, error) {
 	var out strings.Builder
-	totals, err := m.Merge(context.Background(), sources, newLineEncoder, &out)
+	totals, err := m.Merge(context.Background(), sources, &lineSink{out: &out})
 	return out.String(), totals, err
 }
 
@@ -191,7 +206,7 @@ func TestOutagesAreNotCorruption(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if _, err := roomy.Merge(t.Context(), []Source{sourceOf(run, section)}, newLineEncoder, failingWriter{outage}); !errors.Is(err, outage) {
+	if _, err := roomy.Merge(t.Context(), []Source{sourceOf(run, section)}, &lineSink{out: failingWriter{outage}}); !errors.Is(err, outage) {
 		t.Errorf("write: got %v", err)
 	}
 }
@@ -201,7 +216,7 @@ func TestMergeStopsWithItsContext(t *testing.T) {
 	defer cancel()
 	m, batches := roomy, 0
 	m.OnProgress = func(int64, int64) { batches++; cancel() }
-	_, err := m.Merge(ctx, []Source{numbered(100_000, 1).source(t, false)}, newLineEncoder, io.Discard)
+	_, err := m.Merge(ctx, []Source{numbered(100_000, 1).source(t, false)}, &lineSink{out: io.Discard})
 	if !errors.Is(err, context.Canceled) || batches != 1 {
 		t.Fatalf("got %v after %d batches", err, batches)
 	}
@@ -216,7 +231,7 @@ func BenchmarkMerge(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(n, "-sources"), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := (Merger{Memory: 256 << 20, Parallelism: 1}).Merge(b.Context(), sources, newLineEncoder, io.Discard); err != nil {
+				if _, err := (Merger{Memory: 256 << 20, Parallelism: 1}).Merge(b.Context(), sources, &lineSink{out: io.Discard}); err != nil {
 					b.Fatal(err)
 				}
 			}

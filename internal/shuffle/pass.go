@@ -8,17 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// output is where a merge's words go.
-type output struct {
-	newEncoder func() Encoder
-	write      func([]byte) error
-	// writeHuge takes huge words, which pass no goroutine's Encoder, lest each
-	// grow to hold one.
-	writeHuge func(word []byte, count uint64) error
-	// hugeCopies is how many copies of a word writeHuge makes.
-	hugeCopies int64
-}
-
 // pass merges sources that are all open at once. Its goroutines each deal
 // themselves the next batch, merge it, and write it when its turn comes.
 type pass struct {
@@ -77,7 +66,7 @@ func (p *pass) run(ctx context.Context, sources []Source, goroutines int) (Total
 }
 
 func (p *pass) work(ctx context.Context) error {
-	b, encoder := newBatch(len(p.readers)), p.newEncoder()
+	b, encoder := newBatch(len(p.readers)), p.NewEncoder()
 	for {
 		turn, err := p.deal(ctx, b)
 		if turn == nil {
@@ -98,7 +87,7 @@ func (p *pass) work(ctx context.Context) error {
 			return overflow(b.word)
 		}
 		if len(encoded) > 0 {
-			if err := p.write(encoded); err != nil {
+			if err := p.WriteBatch(encoded); err != nil {
 				return err
 			}
 		}
@@ -187,7 +176,7 @@ func (p *pass) passHugeWord(ctx context.Context) error {
 		holders = append(holders, r)
 	}
 	p.totals.Distinct++
-	if err := p.writeHuge(word, p.totals.Words-before); err != nil {
+	if err := p.WriteHuge(word, p.totals.Words-before); err != nil {
 		return err
 	}
 	p.atHuge = false

@@ -1,7 +1,5 @@
 package shuffle
 
-import "context"
-
 // Sink takes the words of a merge. Its two ways to write are called in the
 // order of the words, and never at once.
 type Sink interface {
@@ -14,8 +12,17 @@ type Sink interface {
 	WriteHuge(word []byte, count uint64) error
 }
 
-// MergeInto gives a Sink each word of the sources once, in byte order, with the
-// sum of its counts. An error of the Sink's ends the merge, and is returned.
-func (m Merger) MergeInto(ctx context.Context, sources []Source, to Sink) (Totals, error) {
-	return m.merge(ctx, sources, output{newEncoder: to.NewEncoder, write: to.WriteBatch, writeHuge: to.WriteHuge, hugeCopies: 1})
+// Encoder turns a batch of merged words into bytes. Each goroutine of a merge
+// has its own, and the batches are written in order.
+type Encoder interface {
+	// Add takes the next word, which is valid during the call.
+	Add(word []byte, count uint64)
+	// Flush ends the batch and returns its bytes, valid until the next Add.
+	Flush() []byte
+}
+
+// output is a Sink, and how many copies its WriteHuge makes of a word.
+type output struct {
+	Sink
+	hugeCopies int64
 }

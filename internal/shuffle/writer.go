@@ -57,12 +57,14 @@ func (w *Writer) mergeOutput(sources []Source) output {
 	for _, source := range sources {
 		w.section.Longest = max(w.section.Longest, source.Section.Longest)
 	}
-	return output{
-		newEncoder: func() Encoder { return &blockEncoder{compress: w.encoder.compress} },
-		write:      func(blocks []byte) error { return w.write(blocks) },
-		writeHuge:  w.Add,
-	}
+	return output{Sink: sectionSink{w}}
 }
+
+type sectionSink struct{ *Writer }
+
+func (s sectionSink) NewEncoder() Encoder                       { return &blockEncoder{compress: s.encoder.compress} }
+func (s sectionSink) WriteBatch(blocks []byte) error            { return s.write(blocks) }
+func (s sectionSink) WriteHuge(word []byte, count uint64) error { return s.Add(word, count) }
 
 func (w *Writer) write(parts ...[]byte) error {
 	for _, part := range parts {

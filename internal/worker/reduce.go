@@ -34,7 +34,7 @@ func (a *attempt) merge(ctx context.Context, merger shuffle.Merger, to shuffle.S
 	sources, err := a.readSources(ctx)
 	if err == nil {
 		a.report()
-		totals, err = merger.MergeInto(ctx, sources, to)
+		totals, err = merger.Merge(ctx, sources, to)
 	}
 	if errors.Is(err, shuffle.ErrCorrupt) || errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("shuffle data is damaged or gone, so run the job again: %w", err)
