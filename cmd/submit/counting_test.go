@@ -126,6 +126,14 @@ func TestTheLongestNGram(t *testing.T) {
 	submit(t, longest+"w", "--ngram=2", "-", "-").refused(t, 1, "n-gram", "16 MiB")
 }
 
+func TestOnlyARespelledWordHasALowerLimit(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("É", 1<<19)
+	wantText(t, submit(t, long+"A", "--lowercase", "--tokenizer=unicode", "-", "-").succeeded(t), strings.ToLower(long)+"a\t1\n")
+	submit(t, long+"Ⱥ", "--lowercase", "-", "-").refused(t, 1, "1 MiB")
+	submit(t, long+"e\u0301", "--tokenizer=unicode", "-", "-").refused(t, 1, "1 MiB")
+}
+
 func TestBadListsOfWords(t *testing.T) {
 	t.Parallel()
 	submit(t, "a", "--stopwords=absent.txt", "-", "-").refused(t, 1, "--stopwords absent.txt")
@@ -162,4 +170,16 @@ func TestCountingThatMakesNoSense(t *testing.T) {
 	} {
 		submit(t, "", append(strings.Fields(args), "-", "-")...).refused(t, 2, phrase)
 	}
+}
+
+func TestEarlierCountsTakeLowerCaseAndStopWords(t *testing.T) {
+	t.Parallel()
+	got := submit(t, "Mill\t2\nȺ\t7\nThe\t5\nmill\t3\n", "--input-format=counts", "--lowercase", "--stopwords", fileOf(t, "THE"), "-", "-")
+	wantText(t, got.succeeded(t), "mill\t5\nⱥ\t7\n")
+}
+
+func TestNGramsStayInsideARecord(t *testing.T) {
+	t.Parallel()
+	got := submit(t, `{"t":"a b"}`+"\n"+`{"t":"c d\ne"}`+"\n"+`{"t":"a b"}`, "--field=t", "--ngram=2", "-", "-")
+	wantText(t, got.succeeded(t), "a b\t2\nc d\t1\n")
 }

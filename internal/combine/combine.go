@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/wordmill/wordmill/internal/count"
 	"github.com/wordmill/wordmill/internal/shuffle"
@@ -86,6 +87,8 @@ func (c *Combiner) WriteRun(w io.Writer) ([]shuffle.Section, error) {
 	if err := c.spill(); err != nil {
 		return nil, err
 	}
+	// The buffers that read and joined long words are garbage now, and the merge needs their room.
+	debug.FreeOSMemory()
 	merger := shuffle.Merger{Memory: c.options.Memory - writerMemory, Parallelism: 1, SpillDir: c.options.SpillDir}
 	sections := make([]shuffle.Section, c.options.Partitions)
 	sources := make([]shuffle.Source, len(c.spills))

@@ -8,7 +8,11 @@ import (
 // batchSize is how many words a batcher gathers: enough for the table to overlap its cache misses.
 const batchSize = 1024
 
-var errRespelledTooLong = errors.New("a word is longer than 16 MiB once it is normalized or in lower case")
+// maxRespelled bounds a word that is copied to be spelled another way. Each
+// stage has such a copy, and NFC can make one three times as long.
+const maxRespelled = 1 << 20
+
+var errRespelledTooLong = errors.New("a word is longer than 1 MiB, the most that can change its length in NFC or in lower case")
 
 // batcher gathers words that are found one at a time, and keeps them in order.
 type batcher struct {
@@ -57,8 +61,5 @@ func (s Span) respell(text, spelling []byte) Span {
 
 // takeOne hands on a word that lies in no text.
 func (s Sink) takeOne(word []byte, counts []uint64) error {
-	if len(word) > MaxLength {
-		return errRespelledTooLong
-	}
 	return s(Batch{Text: slices.Grow(word, Padding), Spans: []Span{{0, uint32(len(word))}}, Counts: counts})
 }

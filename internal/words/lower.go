@@ -3,6 +3,7 @@ package words
 import (
 	"bytes"
 	"encoding/binary"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -26,7 +27,10 @@ func (l *lowerer) add(batch Batch) error {
 	}
 	sent := 0
 	for i, span := range batch.Spans {
-		word := l.lowerRest(batch.Text[span.Start:span.End])
+		word, err := l.lowerRest(batch.Text[span.Start:span.End])
+		if err != nil {
+			return err
+		}
 		if len(word) <= span.length() {
 			batch.Spans[i] = span.respell(batch.Text, word)
 			continue
@@ -72,36 +76,64 @@ func lowerEight(eight uint64) uint64 {
 
 // lowerRest finishes what lowerASCII began. It works in place unless the word's
 // length changes, and the result is valid until the next call.
-func (l *lowerer) lowerRest(word []byte) []byte {
-	mayCompose := false
-	for at := 0; at < len(word); {
+func (l *lowerer) lowerRest(word []byte) ([]byte, error) {
+	if at := lowerInPlace(word); at < len(word) {
+		if len(word) > maxRespelled {
+			return nil, errRespelledTooLong
+		}
+		word = l.lowerCopy(word, at)
+	}
+	if !l.normal || isPlain(word) || norm.NFC.QuickSpan(word) == len(word) {
+		return word, nil
+	}
+	if len(word) > maxRespelled {
+		return nil, errRespelledTooLong
+	}
+	l.composed = norm.NFC.Append(l.composed[:0], word...)
+	return l.composed, nil
+}
+
+// lowerInPlace stops at a character whose lower case has another length.
+func lowerInPlace(word []byte) (at int) {
+	table := twoByteLower()
+	for at < len(word) {
 		if word[at] < utf8.RuneSelf {
 			at++
 			continue
 		}
+		if word[at] < 0xe0 {
+			if lower := table[uint(word[at]&0x1f)<<6|uint(word[at+1]&0x3f)]; lower != [2]byte{} {
+				word[at], word[at+1] = lower[0], lower[1]
+				at += 2
+				continue
+			}
+		}
 		r, size := utf8.DecodeRune(word[at:])
-		mayCompose = mayCompose || r >= firstMark && r <= lastMark
 		if lower := lowerAt(word, at, r); lower != r {
 			if utf8.RuneLen(lower) != size {
-				word, mayCompose = l.lowerCopy(word, at), true
 				break
 			}
 			utf8.EncodeRune(word[at:], lower)
 		}
 		at += size
 	}
-	if l.normal && mayCompose && norm.NFC.QuickSpan(word) < len(word) {
-		l.composed = norm.NFC.Append(roomFor(l.composed, word), word...)
-		return l.composed
-	}
-	return word
+	return at
 }
 
-// Only these marks combine with letters that have a case.
-const firstMark, lastMark = '\u0300', '\u036f'
+// twoByteLower has the lower case of the characters that take two bytes, as most
+// alphabets do. It has zeros for those that need more care.
+var twoByteLower = sync.OnceValue(func() *[0x800][2]byte {
+	var table [0x800][2]byte
+	for r := range rune(len(table)) {
+		if lower := unicode.ToLower(r); utf8.RuneLen(lower) == 2 && r != 'Σ' {
+			utf8.EncodeRune(table[r][:], lower)
+		}
+	}
+	return &table
+})
 
 func (l *lowerer) lowerCopy(word []byte, at int) []byte {
-	l.spelling = append(roomFor(l.spelling, word), word[:at]...)
+	l.spelling = append(l.spelling[:0], word[:at]...)
 	for at < len(word) {
 		r, size := utf8.DecodeRune(word[at:])
 		l.spelling = utf8.AppendRune(l.spelling, lowerAt(word, at, r))
@@ -110,9 +142,15 @@ func (l *lowerer) lowerCopy(word []byte, at int) []byte {
 	return l.spelling
 }
 
+// Kana and Han lie between these, and are spared a search.
+const firstCaseless, lastCaseless = '\u3000', '\u9fff'
+
 // lowerAt gives the lower case of r, which is at an offset in a word. Greek has
 // two small sigmas, of which one ends a word.
 func lowerAt(word []byte, at int, r rune) rune {
+	if firstCaseless <= r && r <= lastCaseless {
+		return r
+	}
 	if r == 'Σ' {
 		before, _ := utf8.DecodeLastRune(word[:at])
 		after, _ := utf8.DecodeRune(word[at+len("Σ"):])
@@ -124,7 +162,7 @@ func lowerAt(word []byte, at int, r rune) rune {
 }
 
 // lowered returns a word in lower case, valid until the next call.
-func (l *lowerer) lowered(word []byte) []byte {
+func (l *lowerer) lowered(word []byte) ([]byte, error) {
 	word = bytes.Clone(word)
 	lowerASCII(word)
 	return l.lowerRest(word)

@@ -1,8 +1,8 @@
 package words
 
 import (
-	"bytes"
 	"errors"
+	"strings"
 )
 
 // MaxNGram is the most words in an n-gram.
@@ -38,7 +38,7 @@ func newNGramScanner(n int, stopWords wordSet, tokenizer func(Sink) Scanner, sin
 
 func (s *ngramScanner) Scan(block []byte, atEnd bool) (int, error) {
 	// The block may start with the end of a line of which nothing else was left.
-	if len(block) > 0 && bytes.IndexByte([]byte(lineEnds.bytes), block[0]) >= 0 {
+	if len(block) > 0 && strings.IndexByte(lineEnds.bytes, block[0]) >= 0 {
 		s.run = 0
 	}
 	consumed, err := s.lines.Scan(block, atEnd)
@@ -111,8 +111,11 @@ func (s *ngramScanner) makeRoom(wordLength int) error {
 	if length > MaxLength {
 		return errLongNGram
 	}
-	if size := min(2*length, MaxLength) + 1 + Padding; size > cap(s.joined) {
-		s.joined = make([]byte, 0, min(2*size, MaxLength+1+Padding))
+	if size := 2 * length; min(size, MaxLength)+1+Padding > cap(s.joined) {
+		if size *= 2; size > MaxLength/16 {
+			size = MaxLength // at once, since the steps between would pile up as garbage
+		}
+		s.joined = make([]byte, 0, size+1+Padding)
 	}
 	s.joined = append(s.joined[:0], kept...)
 	for i := range s.starts {

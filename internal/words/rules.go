@@ -2,6 +2,7 @@ package words
 
 import (
 	"bytes"
+	"fmt"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -29,8 +30,11 @@ func (s Settings) Memory() int64 {
 	if s.Tokenizer == Chinese {
 		size += lexicon.Memory(s.Dictionary)
 	}
-	if s.Tokenizer.normalizes() || s.Lowercase || s.NGram > 1 {
-		size += MaxLength // a copy of the longest word
+	if s.Tokenizer.normalizes() || s.Lowercase {
+		size += 6 * maxRespelled
+	}
+	if s.NGram > 1 {
+		size += MaxLength
 	}
 	return size
 }
@@ -60,12 +64,13 @@ func Compile(s Settings) (*Rules, error) {
 		}
 		r.tokenizer = func(sink Sink) Scanner { return newChineseScanner(dictionary, sink) }
 	}
-	r.stopWords = r.spellAsText(s.StopWords)
-	return r, nil
+	var err error
+	r.stopWords, err = r.spellAsText(s.StopWords)
+	return r, err
 }
 
 // spellAsText gives the words of a list as they would come out of a text.
-func (r *Rules) spellAsText(list []byte) wordSet {
+func (r *Rules) spellAsText(list []byte) (_ wordSet, err error) {
 	set, lower := make(wordSet, bytes.Count(list, []byte("\n"))), lowerer{normal: r.normal}
 	for line := range bytes.Lines(list) {
 		word := bytes.TrimSuffix(line, []byte("\n"))
@@ -73,11 +78,13 @@ func (r *Rules) spellAsText(list []byte) wordSet {
 			word = norm.NFC.Bytes(word)
 		}
 		if r.lowercase {
-			word = lower.lowered(word)
+			if word, err = lower.lowered(word); err != nil {
+				return nil, fmt.Errorf("among the stop words, %w", err)
+			}
 		}
 		set[string(word)] = struct{}{}
 	}
-	return set
+	return set, nil
 }
 
 // NewScanner returns a Scanner that hands to sink what is to be counted, and

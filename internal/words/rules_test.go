@@ -256,6 +256,20 @@ func TestChineseWordsDependOnNoBlock(t *testing.T) {
 	mustEqual(t, []string{strings.Join(whole, "")}, []string{endless})
 }
 
+func TestTheShortcutsHoldForEveryCharacter(t *testing.T) {
+	t.Parallel()
+	var lower lowerer
+	for r := range rune(0x20000) {
+		char := []byte(string(r))
+		if got, err := lower.lowered(char); err != nil || string(got) != string(unicode.ToLower(r)) {
+			t.Errorf("the lower case of %U is %q (%v)", r, got, err)
+		}
+		if isPlain(char) && (!norm.NFC.IsNormal(char) || !norm.NFC.Properties(char).BoundaryBefore()) {
+			t.Errorf("NFC may change %U", r)
+		}
+	}
+}
+
 func TestLowerCaseKeepsEachWordsCount(t *testing.T) {
 	got := map[string]uint64{}
 	sink := compile(t, Settings{Lowercase: true}).Respell(countInto(got))

@@ -3,7 +3,6 @@ package words
 import (
 	"bytes"
 	"iter"
-	"slices"
 	"unicode"
 
 	uax29 "github.com/clipperhouse/uax29/v2/words"
@@ -39,18 +38,27 @@ func (n *normalizer) addIfWord(span Span) error {
 	switch {
 	case !bytes.ContainsFunc(word, isLetterOrDigit):
 		return nil
-	case norm.NFC.QuickSpan(word) == len(word):
+	case isPlain(word), norm.NFC.QuickSpan(word) == len(word):
 		return n.add(span)
+	case len(word) > maxRespelled:
+		return errRespelledTooLong
 	}
-	n.spelling = norm.NFC.Append(roomFor(n.spelling, word), word...)
+	n.spelling = norm.NFC.Append(n.spelling[:0], word...)
 	return n.addAs(span, n.spelling)
+}
+
+// isPlain reports whether a word keeps to ranges that NFC leaves as they are: below
+// U+0300, and most Cyrillic and Han. It is many times as quick as the library.
+func isPlain(word []byte) bool {
+	for _, b := range word {
+		if b >= 0xcc && b != 0xd0 && b != 0xd1 && (b < 0xe4 || b > 0xe9) {
+			return false
+		}
+	}
+	return true
 }
 
 // isLetterOrDigit also takes numerals that are letters, such as Ⅳ and 〇.
 func isLetterOrDigit(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.Is(unicode.Nl, r)
 }
-
-// roomFor empties a buffer and sizes it for a respelling of word, since growing
-// by steps would hold a long word twice.
-func roomFor(buffer, word []byte) []byte { return slices.Grow(buffer[:0], len(word)+2*Padding) }

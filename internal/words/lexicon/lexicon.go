@@ -63,9 +63,12 @@ const (
 	costBits = 16
 	runeBits = 21
 	costMask = 1<<costBits - 1
+	// Keys below direct are their own slots. They are the first characters of
+	// words, which are looked up most, and so lie close together in the cache.
+	direct = 1 << 16
 )
 
-func slotsFor(userWords []byte) int { return (builtInPrefixes + utf8.RuneCount(userWords)) * 3 / 2 }
+func slotsFor(userWords []byte) int { return direct + (builtInPrefixes+utf8.RuneCount(userWords))*7/4 }
 
 // Memory is what the Lexicon takes that Load makes of the same words.
 func Memory(userWords []byte) int64 { return 8 * int64(slotsFor(userWords)) }
@@ -73,7 +76,6 @@ func Memory(userWords []byte) int64 { return 8 * int64(slotsFor(userWords)) }
 // Load reads the built-in words, and adds a user's: each on a line that ends in LF.
 func Load(userWords []byte) (*Lexicon, error) {
 	l := &Lexicon{slots: make([]uint64, slotsFor(userWords))}
-	l.slots[Root] = math.MaxUint64 // taken, and equal to no key
 	if err := eachBuiltIn(func(word []byte, frequency int) { l.set(word, costOf(frequency)) }); err != nil {
 		return nil, fmt.Errorf("the built-in dictionary is damaged: %w", err)
 	}
@@ -124,11 +126,14 @@ func keyOf(parent Node, r rune) uint64 { return uint64(parent)<<runeBits | uint6
 
 // slotOf finds the slot that has a key, or else the free one that it would take.
 func (l *Lexicon) slotOf(key uint64) Node {
+	if key < direct {
+		return Node(key)
+	}
 	const golden = 0x9e3779b97f4a7c15
-	at := key * golden >> 32 * uint64(len(l.slots)) >> 32
+	at := direct + key*golden>>32*uint64(len(l.slots)-direct)>>32
 	for l.slots[at] != 0 && l.slots[at]>>costBits != key {
 		if at++; at == uint64(len(l.slots)) {
-			at = 0
+			at = direct
 		}
 	}
 	return Node(at)

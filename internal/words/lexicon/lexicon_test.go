@@ -16,7 +16,7 @@ func TestEveryBuiltInWordIsFoundAndTheConstantsFit(t *testing.T) {
 		}
 	})
 	prefixes := 0
-	for _, slot := range l.slots[1:] {
+	for _, slot := range l.slots {
 		if slot != 0 {
 			prefixes++
 		}
