@@ -1,0 +1,152 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+func TestListsOfWordsTravelWithTheJob(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).withWorkers()
+	in := c.put("in", testenv.Files{"a": strings.Repeat("我们喜欢云原生，The Go的北京\n", 20)})
+	lists := testenv.Files{"stop": "THE\r\n的\r\n", "words": "云原生\n"}
+	dir := lists.Write(t)
+	args := []string{
+		"--tokenizer=chinese", "--lowercase", "--ngram=2", "--stopwords", dir + "/stop", "--dictionary", dir + "/words",
+		"--split-size=100", "--key=k", in, c.s3("out"),
+	}
+	c.submit(args...).Succeed()
+	c.get("out").MustEqual(t, testenv.Tally{"我们 喜欢": 20, "喜欢 云原生": 20}.Output(1))
+	c.awaitClean("out")
+
+	for name := range lists {
+		testenv.Files{name: "北京\n"}.WriteIn(t, dir)
+		c.submit(args...).Fail(1, "other settings or input")
+		lists.WriteIn(t, dir)
+	}
+	c.submit(args...).Succeed()
+}
+
+// mapperDir makes a folder of shell scripts.
+func mapperDir(t *testing.T, scripts map[string]string) string {
+	// A child that another test forks meanwhile would hold a file open, and so unfit to run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	dir := t.TempDir()
+	for name, commands := range scripts {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+commands+"\n"), 0o755))
+	}
+	return dir
+}
+
+func TestAWorkerRunsTheMappersInItsFolder(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.start("reduceworker")
+	without := c.start("mapworker")
+	c.pipe("a", "--mapper=split", "-", "-").Fail(1, "runs no mappers", "--mapper-dir")
+	without.Signal(syscall.SIGTERM)
+	without.Succeed()
+
+	dir := mapperDir(t, map[string]string{"split": `tr ' ' '\n'`, "env": "env", "broken": "echo no such model >&2; exit 7"})
+	c.with("PATH="+os.Getenv("PATH"), "HOME="+dir, "SOME_TOKEN=secret").start("mapworker", "--mapper-dir", dir)
+	text := testenv.Prose(4, 20<<10)
+	wantText(t, c.pipe(text, "--mapper=split", "--split-size=4KiB", "-", "-").Succeed(), testenv.CountWords(text).String())
+	c.pipe("a", "--mapper=broken", "-", "-").Fail(1, "exit status 7", "no such model")
+	c.pipe("a", "--mapper=cat", "-", "-").Fail(1, `"cat" does not exist`)
+	c.pipe("a", "--mapper=split; env", "-", "-").Fail(1, "no shell")
+
+	environment := c.pipe("a", "--mapper=env", "-", "-").Succeed()
+	for _, name := range []string{"PATH=", "AWS_", "WORDMILL_", "HOME=", "SOME_TOKEN="} {
+		if strings.Contains(environment, name) != (name == "PATH=") {
+			t.Errorf("%s is wrong in the mapper's environment:\n%s", name, environment)
+		}
+	}
+	c.awaitClean()
+	c.start("mapworker", "--mapper-dir", dir+"/absent").Fail(2, "not a folder")
+}
+
+func TestAWorkerFailsSettingsThatItsSubmitWouldRefuse(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	q, err := queue.Open(t.Context(), queue.Config{Access: queue.Access{URL: c.natsURL}})
+	must(t, err)
+	defer q.Close()
+	waiting := map[string]*testenv.Program{}
+	for phrase, counting := range map[string]job.Counting{
+		`"klingon" is unknown`: {Tokenizer: "klingon"},
+		"1 to 32":              {Tokenizer: "space", NGram: 33},
+		"--regex":              {Regex: "("},
+		"not the digest":       {Tokenizer: "space", StopWords: "../plan"},
+		"not a plain name":     {Mapper: "../mapper", MapperTimeout: 1},
+	} {
+		waiting[phrase] = c.pipe("a", "-", "-")
+		_, err := q.UpdateStatus(t.Context(), job.ID(jobID(waiting[phrase])), func(record *queue.Record[job.Status]) bool {
+			record.Value.Spec.Counting = counting
+			return true
+		})
+		must(t, err)
+	}
+	c.start("mapworker", "--mapper-dir", t.TempDir())
+	for phrase, submit := range waiting {
+		submit.Fail(1, phrase)
+	}
+	c.start("reduceworker")
+	wantText(t, c.pipe("a", "-", "-").Succeed(), "a\t1\n")
+}
+
+// recipeInputs are the files that docs/counting.md speaks of.
+func recipeInputs(t *testing.T) testenv.Files {
+	var records bytes.Buffer
+	packer := gzip.NewWriter(&records)
+	_, err := packer.Write([]byte(strings.Repeat(`{"id": 1, "text": "Thanks for reading. All rights reserved"}`+"\n", 2) +
+		`{"id": 2, "text": "Terms of use\nALL RIGHTS RESERVED."}` + "\n"))
+	must(t, err)
+	must(t, packer.Close())
+	novel, err := simplifiedchinese.GBK.NewEncoder().String("林小满站在磨坊的门口。\r\n磨坊的水车转了，林小满笑了。\r\n林小满说：“好。”\r\n")
+	must(t, err)
+	request := func(status string) string {
+		return `127.0.0.1 - - [10/Oct/2025:13:55:36 +0000] "GET /a?q=\" 500 1 HTTP/1.1" ` + status + ` 512 "-" "curl/8.5"` + "\n"
+	}
+	return testenv.Files{
+		"corpus/a.jsonl.gz": records.String(),
+		"access.log":        strings.Repeat(request("200"), 4) + request("404") + request("304") + request("404"),
+		"novel.txt":         novel,
+	}
+}
+
+func TestTheRecipesPrintWhatTheyShow(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("python3"); err != nil {
+		testenv.Skip(t, "the example mapper needs python3")
+	}
+	page, err := os.ReadFile("../docs/counting.md")
+	must(t, err)
+	dir := recipeInputs(t).Write(t)
+	examples, err := filepath.Abs("../examples")
+	must(t, err)
+	must(t, os.Symlink(examples, filepath.Join(dir, "examples")))
+	steps := transcriptStep.FindAllStringSubmatch(string(page), -1)
+	if len(steps) < 4 {
+		t.Fatal("the page has lost its recipes")
+	}
+	for _, step := range steps {
+		shell := exec.Command("sh", "-c", step[1])
+		shell.Dir, shell.Env = dir, []string{"PATH=" + testenv.Binaries(t) + ":" + os.Getenv("PATH")}
+		wantText(t, testenv.Start(t, shell).Succeed(), step[2])
+	}
+}
