@@ -42,7 +42,7 @@ func (r *Reader) decompress(p page, storedSize, size int) (err error) {
 }
 
 func (r *Reader) openSnappy(source io.Reader, storedSize, size int) (io.Reader, error) {
-	// A whole page is quicker, if it leaves as much again for its strings.
+	// Only a whole page is sure to be readable. It must leave as much again for its strings.
 	if short := r.budget.Check(buffer.Page, 2*int64(storedSize+size)); short != nil {
 		r.dropPage()
 		return &r.pieces, r.pieces.reset(source, size, largePage(size, short))
