@@ -52,6 +52,16 @@ func TestRecordsNeedAField(t *testing.T) {
 	wantText(t, submit(t, "", "--input-format=text", in, "-").succeeded(t), "\"a\"}\t1\n{\"text\":\t1\n")
 }
 
+func TestNothingSpansRecordsOrFiles(t *testing.T) {
+	t.Parallel()
+	in := testenv.Files{"a.jsonl": `{"text":"a b"}` + "\n" + `{"text":"c d"}`, "b.jsonl": `{"text":"e f"}`}.Write(t)
+	// Every way of counting must leave room for reading records in the least memory.
+	for _, flags := range []string{"--ngram=2", "--ngram=2 --tokenizer=chinese --lowercase", "--regex=.+"} {
+		got := submit(t, "", append(strings.Fields(flags), "--memory=112MiB", "--field=text", in, "-")...).succeeded(t)
+		wantText(t, got, "a b\t1\nc d\t1\ne f\t1\n")
+	}
+}
+
 func TestAResultAddsToEarlierOnes(t *testing.T) {
 	t.Parallel()
 	// These words hold tabs, quotes and nothing at all.

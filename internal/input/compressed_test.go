@@ -143,9 +143,15 @@ func TestWindowsStayWithinTheBudget(t *testing.T) {
 	}
 }
 
+func TestOneFilesWindowIsNotHeldAgainstTheNext(t *testing.T) {
+	t.Parallel()
+	files := testenv.Files{"a.zst": "\x28\xb5\x2f\xfd\x00\x60\x11\x00\x00x\n", "b.zst": "\x28\xb5\x2f\xfd\x00\x68\x11\x00\x00y\n"}
+	trial{files: files, allowance: 9 << 20}.run(t).wantWords(t, "x y") // of 4 MiB, and then 8
+}
+
 func TestPlainTextLeavesTheMemoryToTheTable(t *testing.T) {
 	t.Parallel()
-	for name, want := range map[string]int64{"a.txt": 24 << 20, "a.gz": 30 << 20, "a.zst": 524 << 20, "a.jsonl": 524 << 20} {
+	for name, want := range map[string]int64{"a.txt": 24 << 20, "a.gz": 30 << 20, "a.zst": 512 << 20, "a.jsonl": 512 << 20} {
 		if got := (Reader{Memory: 1040 << 20}).MemoryFor(job.Split{{File: sized(name, 1)}}); got != want {
 			t.Errorf("%s takes %d MiB, want %d", name, got>>20, want>>20)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -24,7 +25,7 @@ func (t *task) readCounts(text io.Reader) error {
 		case err != nil:
 			return recordError{"a line that is not a count", offset, err}
 		case len(word) > words.MaxLength:
-			return longWordError{offset}
+			return longWordError{offset: offset}
 		case count == 0:
 			return nil
 		}
@@ -45,15 +46,15 @@ func parseCount(line []byte) (word []byte, count uint64, err error) {
 			Count *uint64 `json:"count"`
 		}
 		if json.Unmarshal(line, &record) != nil || record.Word == nil || record.Count == nil {
-			return nil, 0, errors.New(`it must be a word, a tab and a number, or {"word":…,"count":…}`)
+			return nil, 0, fmt.Errorf(`%.40q must be a word, a tab and a number, or {"word":…,"count":…}`, line)
 		}
 		return []byte(*record.Word), *record.Count, nil
 	}
 	switch count, err = strconv.ParseUint(string(bytes.Trim(line[tab+1:], " ")), 10, 64); {
 	case errors.Is(err, strconv.ErrRange):
-		return nil, 0, errors.New("its number passes 64 bits")
+		return nil, 0, fmt.Errorf("%.40q passes 64 bits", line[tab+1:])
 	case err != nil:
-		return nil, 0, errors.New("only digits may follow its last tab")
+		return nil, 0, fmt.Errorf("it has %.40q after its last tab, where plain digits belong", line[tab+1:])
 	}
 	return line[:tab], count, nil
 }

@@ -39,8 +39,11 @@ func explainFault(name job.Location, err error, inFile, inText func(offset int64
 			"name its encoding with --encoding, leave it out with --exclude, or count it anyway with --on-invalid replace",
 			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, inFile(invalid.Offset))
 	}
-	if word, ok := errors.AsType[longWordError](err); ok {
-		return fmt.Errorf("%s has %w at %s: leave the file out with --exclude, or choose a --tokenizer that fits it", name, word, inText(word.offset))
+	if word, ok := errors.AsType[longWordError](err); ok && word.short != nil {
+		return fmt.Errorf("%s has a long word at %s; %w", name, inText(word.offset), word.short)
+	} else if ok {
+		return fmt.Errorf("%s has a word longer than 16 MiB at %s: leave the file out with --exclude, or choose a --tokenizer that fits it",
+			name, inText(word.offset))
 	}
 	if record, ok := errors.AsType[recordError](err); ok {
 		return fmt.Errorf("%s has %s at %s: %w", name, record.what, inText(record.offset), record.cause)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/wordmill/wordmill/internal/input/buffer"
 	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/words"
 )
@@ -11,15 +12,19 @@ import (
 // blockSize lets a block stay in the core's own cache from the read to the count.
 const blockSize = 128 << 10
 
-// longWordError is a word past words.MaxLength.
-type longWordError struct{ offset int64 }
+// longWordError is a word past words.MaxLength, or else one that memory is short for.
+type longWordError struct {
+	offset int64
+	short  error
+}
 
-func (longWordError) Error() string { return "a word longer than 16 MiB" }
+func (longWordError) Error() string { return "too long a word" }
 
 // feeder hands one text after another to a scanner, as blocks of valid UTF-8.
 // The offsets in its errors count from the start of the text.
 type feeder struct {
 	scanner words.Scanner
+	budget  *buffer.Budget
 	buffer  []byte
 	// The buffer starts with filled bytes that the scanner is yet to deal with, of which
 	// checked are known to be valid. At limit they are a block. passed bytes came before them.
@@ -27,10 +32,10 @@ type feeder struct {
 	passed                 int64
 }
 
-func newFeeder(scanner words.Scanner, expectedBytes int64) *feeder {
+func newFeeder(scanner words.Scanner, budget *buffer.Budget, expectedBytes int64) *feeder {
 	const minBlock = 512
 	size := int(min(blockSize, expectedBytes+minBlock))
-	return &feeder{scanner: scanner, buffer: paddedBuffer(size), limit: size}
+	return &feeder{scanner: scanner, budget: budget, buffer: paddedBuffer(size), limit: size}
 }
 
 func paddedBuffer(size int) []byte { return make([]byte, size, size+words.Padding) }
@@ -95,10 +100,14 @@ func (f *feeder) advance(n int) error {
 	rest := f.buffer[consumed:f.filled]
 	f.filled, f.checked, f.passed = len(rest), len(block)-consumed, f.passed+int64(consumed)
 	if f.filled > words.MaxLength {
-		return longWordError{f.passed}
+		return longWordError{offset: f.passed}
 	}
 	if 2*f.filled > len(f.buffer) && len(f.buffer) <= words.MaxLength {
-		f.buffer = paddedBuffer(min(4*len(f.buffer), words.MaxLength+1))
+		size := min(4*len(f.buffer), words.MaxLength+1)
+		if err := f.budget.Hold(buffer.Word, int64(min(size, words.MaxLength))); err != nil {
+			return longWordError{f.passed, err}
+		}
+		f.buffer = paddedBuffer(size)
 	}
 	copy(f.buffer, rest)
 	f.limit = min(len(f.buffer), max(blockSize, 2*f.filled))

@@ -13,8 +13,11 @@ import (
 )
 
 var (
-	fuzzedTokenizers = []words.Tokenizer{words.Whitespace, words.Space, words.JavaSplit}
-	fuzzedEncodings  = []string{"utf-8", "utf-16le", "utf-16be", "gb18030", "shift_jis", "big5", "euc-jp", "euc-kr", "utf-32le", "iso-2022-jp"}
+	fuzzedCountings = []job.Counting{
+		{Tokenizer: words.Whitespace}, {Tokenizer: words.Space}, {Tokenizer: words.JavaSplit}, {Tokenizer: words.Unicode, Lowercase: true},
+		{Tokenizer: words.Chinese}, {Tokenizer: words.Whitespace, NGram: 2}, {Regex: `^\S+ |\pL.?`},
+	}
+	fuzzedEncodings = []string{"utf-8", "utf-16le", "utf-16be", "gb18030", "shift_jis", "big5", "euc-jp", "euc-kr", "utf-32le", "iso-2022-jp"}
 )
 
 // FuzzSplits holds that neither where a file is split nor how its bytes arrive
@@ -32,11 +35,11 @@ func FuzzSplits(f *testing.F) {
 			f.Add(seed, choice, choice/2+uint8(i), uint8(i)+choice/3, choice%4)
 		}
 	}
-	f.Fuzz(func(t *testing.T, content string, mode, tokenizer, splitSize, sip uint8) {
+	f.Fuzz(func(t *testing.T, content string, mode, counting, splitSize, sip uint8) {
 		tr := trial{
-			files:     testenv.Files{"a": content},
-			reading:   job.Reading{Encoding: fuzzedEncodings[int(mode/2)%len(fuzzedEncodings)], OnInvalid: job.ReplaceInvalid},
-			tokenizer: fuzzedTokenizers[int(tokenizer)%len(fuzzedTokenizers)],
+			files:    testenv.Files{"a": content},
+			reading:  job.Reading{Encoding: fuzzedEncodings[int(mode/2)%len(fuzzedEncodings)], OnInvalid: job.ReplaceInvalid},
+			counting: fuzzedCountings[int(counting)%len(fuzzedCountings)],
 		}
 		if mode%2 == 1 {
 			tr.reading.Field, tr.reading.SkipBadRecords = "text", true
@@ -44,7 +47,7 @@ func FuzzSplits(f *testing.F) {
 		whole := tr.run(t)
 		must(t, whole.err)
 		if text, known := refereeText(t, content, tr.reading); known {
-			whole.want(t, scanAtOnce(t, tr.tokenizer, text))
+			whole.want(t, scanAtOnce(t, tr.counting, text))
 		}
 
 		strict := tr
@@ -86,10 +89,10 @@ func refereeText(t *testing.T, content string, reading job.Reading) (text string
 	return all.String(), true
 }
 
-func scanAtOnce(t *testing.T, tokenizer words.Tokenizer, text string) testenv.Tally {
+func scanAtOnce(t *testing.T, counting job.Counting, text string) testenv.Tally {
 	tally, block := testenv.Tally{}, paddedBuffer(len(text))
 	copy(block, text)
-	_, err := tokenizer.NewScanner(tallyInto(tally)).Scan(block, true)
+	_, err := rulesOf(t, counting).NewScanner(tallyInto(tally)).Scan(block, true)
 	must(t, err)
 	return tally
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -56,7 +57,7 @@ func (s sipper) Read(p []byte) (int, error) {
 type trial struct {
 	files     testenv.Files
 	reading   job.Reading
-	tokenizer words.Tokenizer
+	counting  job.Counting
 	splitSize int64
 	// allowance is what the reader's budget holds.
 	allowance int64
@@ -77,16 +78,16 @@ func (tr trial) run(t testing.TB) outcome {
 	for _, name := range slices.Sorted(maps.Keys(tr.files)) {
 		files = append(files, job.File{Location: job.Location(name), Size: int64(len(tr.files[name]))})
 	}
-	tokenizer := cmp.Or(tr.tokenizer, words.Whitespace)
+	tr.counting = cmp.Or(tr.counting, job.Counting{Tokenizer: words.Whitespace})
 	reader := Reader{
 		Store:  shelf{files: tr.files, sip: tr.sip, failure: tr.failure},
-		Spec:   job.Spec{Reading: tr.reading, Counting: job.Counting{Tokenizer: tokenizer}},
-		Memory: 40<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64),
+		Spec:   job.Spec{Reading: tr.reading, Counting: tr.counting},
+		Memory: 32<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64),
 	}
 	o := outcome{tally: testenv.Tally{}}
 	sink := tallyInto(o.tally)
 	for _, split := range plan(t, tr.reading, Layout{SplitSize: tr.splitSize}, files...) {
-		counters, err := reader.Read(context.Background(), split, Consumer{tokenizer.NewScanner(sink), sink})
+		counters, err := reader.Read(context.Background(), split, Consumer{rulesOf(t, tr.counting).NewScanner(sink), sink})
 		if o.err = err; err != nil {
 			break
 		}
@@ -94,6 +95,22 @@ func (tr trial) run(t testing.TB) outcome {
 	}
 	o.fetched = reader.Progress.Load()
 	return o
+}
+
+// compiled holds the *words.Rules of each job.Counting, since a dictionary is slow to load.
+var compiled sync.Map
+
+func rulesOf(t testing.TB, c job.Counting) *words.Rules {
+	t.Helper()
+	known, _ := compiled.Load(c)
+	rules, ok := known.(*words.Rules)
+	if !ok {
+		var err error
+		rules, err = words.Compile(words.Settings{Tokenizer: c.Tokenizer, Regex: c.Regex, Lowercase: c.Lowercase, NGram: c.NGram})
+		must(t, err)
+		compiled.Store(c, rules)
+	}
+	return rules
 }
 
 func tallyInto(tally testenv.Tally) words.Sink {

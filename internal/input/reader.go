@@ -34,18 +34,18 @@ type Consumer struct {
 
 // MemoryFor says how much reading a split may hold. The rest of the task's memory is the table's.
 func (r Reader) MemoryFor(split job.Split) int64 {
-	// Any split may need room for the longest word, and for small files that are fetched ahead.
-	const plain, inflating = words.MaxLength + bytesAhead, 6 << 20
-	memory := int64(plain)
+	// Text can need no more than the longest word, and a decompressor of fixed size.
+	const inflating = 6 << 20
+	memory, allowance := int64(words.MaxLength), buffer.Allowance(r.Memory)
 	for _, piece := range split {
 		switch k := kindOf(piece.Location, r.Spec.Reading); {
 		case k.format != job.TextInput || k.compression.HasWindow():
-			return plain + buffer.Allowance(r.Memory)
+			return bytesAhead + allowance
 		case k.compression != "":
-			memory = plain + inflating
+			memory = min(words.MaxLength+inflating, allowance)
 		}
 	}
-	return memory
+	return bytesAhead + memory
 }
 
 // Read feeds each of the split's pieces to the consumer.
@@ -106,7 +106,7 @@ func (r Reader) newTask(ctx context.Context, split job.Split, consumer Consumer)
 	budget := buffer.NewBudget(r.Memory)
 	return &task{
 		ctx: ctx, reading: r.Spec.Reading, charset: declared, counting: r.Spec.Counting, progress: r.Progress,
-		feeder: newFeeder(consumer.Text, expected), counted: countedBatch{sink: consumer.Counted},
+		feeder: newFeeder(consumer.Text, budget, expected), counted: countedBatch{sink: consumer.Counted},
 		budget: budget, decoder: compressed.NewDecoder(budget), records: buffer.NewReader(budget), head: make([]byte, headSize),
 	}, nil
 }

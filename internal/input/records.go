@@ -56,11 +56,8 @@ func (t *task) readJSONL(text io.Reader) error {
 			t.counters.SkippedRecords++
 		case t.reading.SkipBadRecords:
 			t.counters.BadRecords++
-		case bytes.HasPrefix(record, []byte(parquet.Magic)):
-			return recordError{"a malformed record", offset, errors.New("it starts as Parquet does, which --input-format parquet reads")}
 		default:
-			return recordError{"a malformed record", offset,
-				fmt.Errorf("%w; pass over such records with --skip-bad-records, or leave the file out with --exclude", err)}
+			return t.malformed(record, offset, err)
 		}
 		if t.counters.Records == 0 && t.counters.SkippedRecords+t.counters.BadRecords <= sampledRecords {
 			parser.Fields(record, t.counters.Fields.Add)
@@ -73,12 +70,24 @@ func (t *task) readJSONL(text io.Reader) error {
 	return t.feeder.end()
 }
 
+// malformed blames the file's format or encoding before the record's syntax.
+func (t *task) malformed(record []byte, offset int64, cause error) error {
+	const what = "a malformed record"
+	if bytes.HasPrefix(record, []byte(parquet.Magic)) {
+		return recordError{what, offset, errors.New("it starts as Parquet does, which --input-format parquet reads")}
+	}
+	if _, err := t.validText(record, offset); err != nil {
+		return err
+	}
+	return recordError{what, offset, fmt.Errorf("%w; pass over such records with --skip-bad-records, or leave the file out with --exclude", cause)}
+}
+
 func (t *task) countRecord(text []byte, offset int64) error {
 	t.counters.Records++
 	t.counters.Fields = ""
 	err := t.feeder.writeRecord(text)
-	if _, long := errors.AsType[longWordError](err); long {
-		return longWordError{offset}
+	if word, long := errors.AsType[longWordError](err); long {
+		return longWordError{offset, word.short}
 	}
 	return err
 }

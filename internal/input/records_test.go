@@ -46,8 +46,8 @@ func TestMalformedRecords(t *testing.T) {
 		`{"text":"a\x"}`:             "escape",
 		"{\"text\":\"a\tb\"}":        "invalid character",
 		`{"text":"a"}{"text":"b"}`:   "more follows",
-		`["text"]`:                   "not a JSON object",
-		`words`:                      "not a JSON object",
+		`["text"]`:                   "starts an array",
+		`words`:                      `"words" is not a JSON object`,
 		`{"text":7}`:                 `"text" is a number`,
 		`{"text":["a"]}`:             `"text" is an array`,
 		`{1:2}`:                      "string",
@@ -72,6 +72,12 @@ func TestInvalidBytesInARecord(t *testing.T) {
 	wantError(t, tr.run(t).err, "a.jsonl is not UTF-8", "0xE8 at offset 15")
 	tr.reading.OnInvalid = job.ReplaceInvalid
 	tr.run(t).wantWords(t, "a \uFFFD \uFFFD")
+
+	// The second byte of this character is a backslash.
+	tr = records("text", encoded(t, "shift_jis", `{"text":"表"}`))
+	wantError(t, tr.run(t).err, "offset 9", "--encoding")
+	tr.reading.Encoding = "shift_jis"
+	tr.run(t).wantWords(t, "表")
 }
 
 func TestAFieldThatNoRecordHas(t *testing.T) {
@@ -110,6 +116,8 @@ func TestLongRecords(t *testing.T) {
 
 	tr = records("text", "{}\n"+`{"text":"a `+strings.Repeat("w", words.MaxLength+1)+`"}`)
 	wantError(t, tr.run(t).err, "a.jsonl has a word longer than 16 MiB at offset 3:")
+	tr.allowance = 50 << 20
+	wantError(t, tr.run(t).err, "a.jsonl has a long word at offset 3;", "--memory")
 }
 
 func TestCounts(t *testing.T) {
@@ -129,7 +137,7 @@ func TestCounts(t *testing.T) {
 	tr.run(t).want(t, large)
 
 	for line, says := range map[string]string{
-		"w 1": "a tab", "w\t": "digits", "w\t-1": "digits", "w\t1,000": "digits", "w\t18446744073709551616": "64 bits",
+		"w 1": "a tab", "w\t": "digits", "w\t-1": "digits", "w\t1,000": `"1,000"`, "w\t18446744073709551616": "64 bits",
 		`{"word":"w"}`: "a tab", "\xff\t1": "not UTF-8",
 	} {
 		tr.files = testenv.Files{"part": "a\t1\n" + line}

@@ -91,7 +91,7 @@ func (s *transcript) Scan(block []byte, _ bool) (int, error) { return s.Write(bl
 func TestEachFileAndRecordEndsWithOneLineFeed(t *testing.T) {
 	t.Parallel()
 	var got transcript
-	f := newFeeder(&got, 0)
+	f := newFeeder(&got, nil, 0)
 	for _, file := range []string{"a", "", "b\n", "c\r"} {
 		must(t, f.feed(strings.NewReader(file)))
 	}

@@ -1,4 +1,4 @@
-// Package buffer bounds the memory whose size the input decides: records,
+// Package buffer bounds the memory whose size the input decides: words, records,
 // decompression windows and Parquet pages.
 package buffer
 
@@ -17,6 +17,8 @@ type Use int
 const (
 	Window Use = iota
 	Record
+	// Word is the text that a scanner has yet to deal with.
+	Word
 	// Repair is a record's copy with its invalid bytes replaced.
 	Repair
 	Footer
@@ -29,12 +31,12 @@ const (
 
 const (
 	// reserved is the part of a task's memory that is never the input's to ask for.
-	reserved = 40 << 20
+	reserved = 32 << 20
 	// Large is the size past which memory is given back, and not kept for the next file.
 	Large = 16 << 20
 )
 
-// Allowance is how much of a task's memory its Budget hands out.
+// Allowance is how much of a task's memory its Budget hands out. In the smallest task that is just the longest word.
 func Allowance(taskMemory int64) int64 { return max(taskMemory-reserved, 0) / 2 }
 
 // Budget is the account of one task. It is safe for concurrent use.

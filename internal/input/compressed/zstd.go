@@ -12,6 +12,13 @@ import (
 )
 
 func (d *Decoder) openZstd() (_ io.Reader, err error) {
+	frames := &zstdFrames{Decoder: d}
+	// Before a file's first frame, a window that is too small can go at once.
+	if header, err := frames.peekFrame(); err != nil {
+		return nil, whole(err)
+	} else if windowOf(header) > d.window {
+		d.dropWindow()
+	}
 	if d.zstd == nil {
 		const anyWindow = 1 << 41 // the budget is the limit
 		d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1),
@@ -20,7 +27,7 @@ func (d *Decoder) openZstd() (_ io.Reader, err error) {
 			return nil, err
 		}
 	}
-	return d.zstd, d.zstd.Reset(&zstdFrames{Decoder: d})
+	return d.zstd, d.zstd.Reset(frames)
 }
 
 // zstdFrames passes the input on, and pays for each frame's window before the
@@ -48,26 +55,34 @@ func (f *zstdFrames) Read(p []byte) (n int, err error) {
 	return n, whole(err)
 }
 
-func (f *zstdFrames) enterFrame() error {
+func (f *zstdFrames) peekFrame() (header zstd.Header, err error) {
 	data, err := f.input.Peek(zstd.HeaderMaxSize)
 	if err != nil && (len(data) == 0 || !errors.Is(err, io.EOF)) {
-		return err
+		return header, err
 	}
-	var header zstd.Header
-	if err := header.Decode(data); errors.Is(err, io.ErrUnexpectedEOF) {
+	if err = header.Decode(data); errors.Is(err, io.ErrUnexpectedEOF) {
 		// The library takes io.ErrUnexpectedEOF here for the end of the file.
-		return errors.New("unexpected EOF in a frame's header")
-	} else if err != nil {
+		err = errors.New("unexpected EOF in a frame's header")
+	}
+	return header, err
+}
+
+func windowOf(header zstd.Header) int64 {
+	if header.SingleSegment {
+		return int64(min(header.FrameContentSize, 1<<48))
+	}
+	return int64(header.WindowSize)
+}
+
+func (f *zstdFrames) enterFrame() error {
+	header, err := f.peekFrame()
+	if err != nil {
 		return err
 	}
 	f.left = int64(header.HeaderSize) + int64(header.SkippableSize)
 	f.inFrame, f.checksum = !header.Skippable, header.HasCheckSum
 
-	window := int64(header.WindowSize)
-	if header.SingleSegment {
-		window = int64(min(header.FrameContentSize, 1<<48))
-	}
-	if window > f.window {
+	if window := windowOf(header); window > f.window {
 		const blockBuffers = 1 << 20
 		// The smaller window lives until the larger one is made.
 		if err := f.budget.Hold(buffer.Window, f.window+window+blockBuffers); err != nil {

@@ -50,10 +50,14 @@ func (p *Parser) start(record []byte) error {
 	p.input = *bytes.NewBuffer(record)
 	// Invalid bytes matter only in the string that is counted, and are the caller's to judge.
 	p.decoder.Reset(&p.input, lenient...)
-	if p.decoder.PeekKind() != '{' {
-		return errors.New("it is not a JSON object on one line")
+	switch p.decoder.PeekKind() {
+	case '{':
+		return nil
+	case '[':
+		return errors.New("it starts an array, and each line must be one object, as jq -c '.[]' would write them")
+	default:
+		return fmt.Errorf("%.40q is not a JSON object", record)
 	}
-	return nil
 }
 
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
