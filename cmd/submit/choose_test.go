@@ -3,6 +3,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -42,6 +44,20 @@ func TestAPipeIsReadIfNamedAndSkippedIfFound(t *testing.T) {
 	wantText(t, submit(t, "", dir, "-").succeeded(t), "a\t1\n")
 	go func() { _ = os.WriteFile(pipe, []byte("p p"), 0) }()
 	wantText(t, submit(t, "", pipe, dir+"/a", "-").succeeded(t), "a\t1\np\t2\n")
+}
+
+func TestTheShellsPipesAreReadApart(t *testing.T) {
+	t.Parallel()
+	var args []string
+	for range 2 {
+		reader, writer, err := os.Pipe()
+		must(t, err)
+		defer reader.Close()
+		_, err = writer.WriteString("w")
+		must(t, errors.Join(err, writer.Close()))
+		args = append(args, fmt.Sprint("/dev/fd/", reader.Fd()))
+	}
+	wantText(t, submit(t, "", append(args, "-")...).succeeded(t), "w\t2\n")
 }
 
 func TestANameThatIsNotUTF8(t *testing.T) {

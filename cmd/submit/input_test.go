@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -60,6 +61,16 @@ func TestNothingSpansRecordsOrFiles(t *testing.T) {
 		got := submit(t, "", append(strings.Fields(flags), "--memory=112MiB", "--field=text", in, "-")...).succeeded(t)
 		wantText(t, got, "a b\t1\nc d\t1\ne f\t1\n")
 	}
+}
+
+func TestTheMemoryThatARefusalAsksForWillDo(t *testing.T) {
+	t.Parallel()
+	// A zstd frame with a window of 128 MiB and one raw block.
+	in := testenv.Files{"long.zst": "\x28\xb5\x2f\xfd\x00\x88\x11\x00\x00x\n"}.Write(t)
+	got := submit(t, "", "--memory=256MiB", "--concurrency=1", in, "-")
+	got.refused(t, 1, "long.zst", "window is 128 MiB")
+	asked := regexp.MustCompile(`\d+MiB`).FindString(got.stderr)
+	wantText(t, submit(t, "", "--memory="+asked, "--concurrency=1", in, "-").succeeded(t), "x\t1\n")
 }
 
 func TestAResultAddsToEarlierOnes(t *testing.T) {

@@ -21,9 +21,9 @@ func gzipped(t testing.TB, text string) string {
 	return encodeWith(t, func(w io.Writer) (*gzip.Writer, error) { return gzip.NewWriterLevel(w, gzip.BestSpeed) }, text)
 }
 
-func zstdWith(t testing.TB, text string, options ...zstd.EOption) string {
+func zstdWith(t testing.TB, text string) string {
 	t.Helper()
-	return encodeWith(t, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w, options...) }, text)
+	return encodeWith(t, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w) }, text)
 }
 
 // streams gives "x\n" and "y\n" in each format.
