@@ -2,12 +2,16 @@ package store
 
 import (
 	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"gopkg.in/ini.v1"
@@ -74,19 +78,18 @@ func (c *S3Config) credentials() (_ *credentials.Credentials, source string) {
 		return credentials.NewStaticV4(c.AccessKey, c.SecretKey, c.SessionToken), source
 	case c.Profile != "":
 		source = fmt.Sprintf("the profile %q (%s)", c.Profile, c.variable("PROFILE"))
-		return credentials.New(namedProvider{&credentials.FileAWSCredentials{Profile: c.Profile}, source, false}), source
+		return credentials.New(namedProvider{&credentials.FileAWSCredentials{Profile: c.Profile}, source}), source
 	case c.Role:
 		source = "the role (" + roleVariable + ")"
-		return credentials.New(namedProvider{&credentials.IAM{}, source, true}), source
+		return credentials.New(namedProvider{&credentials.IAM{}, source}), source
 	}
 	return credentials.NewStaticV4("", "", ""), ""
 }
 
-// namedProvider says which source of credentials failed.
+// namedProvider says which source of credentials failed, and whether waiting may cure it.
 type namedProvider struct {
 	credentials.Provider
 	source string
-	remote bool // a service whose failures are outages
 }
 
 func (p namedProvider) RetrieveWithCredContext(cc *credentials.CredContext) (credentials.Value, error) {
@@ -94,9 +97,25 @@ func (p namedProvider) RetrieveWithCredContext(cc *credentials.CredContext) (cre
 	if err == nil {
 		return value, nil
 	}
-	err = fmt.Errorf("no credentials from %s: %w", p.source, err)
-	if p.remote {
+	passing := isPassing(err)
+	if err = fmt.Errorf("no credentials from %s: %w", p.source, err); passing {
 		err = outageError{err}
 	}
 	return value, err
+}
+
+// busyStatus matches how minio-go reports a credential service that is overloaded or broken.
+var busyStatus = regexp.MustCompile(`^(408|429|5\d\d)\b`)
+
+// isPassing tells a credential service's trouble from its refusal, and from a missing token.
+func isPassing(err error) bool {
+	if sts, ok := errors.AsType[credentials.ErrorResponse](err); ok {
+		return sts.STSError.Type == "Receiver" || slices.Contains([]string{
+			"InternalError", "InternalFailure", "ServiceUnavailable", "Throttling", "IDPCommunicationError",
+		}, sts.STSError.Code)
+	}
+	// A gateway's error page, or an answer cut short, cannot be parsed.
+	_, garbled := errors.AsType[*xml.SyntaxError](err)
+	_, foreign := errors.AsType[xml.UnmarshalError](err)
+	return isOutage(err) || garbled || foreign || errors.Is(err, io.EOF) || busyStatus.MatchString(err.Error())
 }
