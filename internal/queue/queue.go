@@ -59,7 +59,7 @@ type Queue struct {
 	conn   *nats.Conn
 	js     jetstream.JetStream
 	streams
-	// replicas is the task stream's, and so every ledger's.
+	// replicas is the task stream's, and so every ledger's. It is zero until Open has succeeded.
 	replicas int
 
 	closed chan struct{}
@@ -111,7 +111,7 @@ func (q *Queue) Lease() time.Duration { return q.config.Lease }
 func (q *Queue) declare(ctx context.Context) (s streams, err error) {
 	for stream, config := range map[*jetstream.Stream]jetstream.StreamConfig{
 		&s.tasks: {Name: TaskStream, Subjects: []string{taskPrefix + ">"}, Retention: jetstream.WorkQueuePolicy},
-		&s.state: {Name: StateStream, Subjects: []string{statePrefix + ">"}, MaxMsgsPerSubject: 1},
+		&s.state: {Name: StateStream, Subjects: []string{statePrefix + ">"}, AllowRollup: true},
 		&s.history: {
 			Name: HistoryStream, Subjects: []string{historyPrefix + ">"},
 			MaxAge: job.Retention, MaxMsgsPerSubject: eventsPerJob, MaxBytes: historyBytes,

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -15,6 +16,10 @@ import (
 // The state stream is used as a key-value store, rather than a KV bucket,
 // because a bucket lets stale replicas answer reads, leaves tombstones, and
 // needs a consumer to list. Here the leader answers every read.
+//
+// Each write rolls up its subject. A limit of one message would not do: the
+// server does not record what a limit drops, so after a crash a removed record
+// would come back in its last version but one.
 const statePrefix = "wordmill.state."
 
 // Record is a value in the state stream.
@@ -55,8 +60,10 @@ func update[T any](ctx context.Context, q *Queue, key string, change func(*Recor
 			return record, err
 		}
 		err = q.retry(ctx, func(ctx context.Context) error {
-			ack, err := q.js.Publish(ctx, statePrefix+key, job.Encode(record.Value),
-				jetstream.WithExpectLastSequencePerSubject(record.Revision))
+			ack, err := q.js.PublishMsg(ctx, &nats.Msg{
+				Subject: statePrefix + key, Data: job.Encode(record.Value),
+				Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}},
+			}, jetstream.WithExpectLastSequencePerSubject(record.Revision))
 			if err == nil {
 				record.Revision = ack.Sequence
 			}
