@@ -52,8 +52,8 @@ func (s System) StopOwn(ctx context.Context, id job.ID, owner string, state job.
 	})
 }
 
-// FailCommitting ends a job even if it is committing. Only the task that
-// publishes may do so: no other has anything left to contribute by then.
+// FailCommitting ends a job even if it is committing. It is for the task that
+// publishes, and for a job that has lost that task.
 func (s System) FailCommitting(ctx context.Context, id job.ID, cause error) (job.Status, error) {
 	return s.stop(ctx, id, job.Failed, cause, func(*queue.Record[job.Status]) bool { return true })
 }
@@ -61,12 +61,21 @@ func (s System) FailCommitting(ctx context.Context, id job.ID, cause error) (job
 func (s System) stop(
 	ctx context.Context, id job.ID, state job.State, cause error, allowed func(*queue.Record[job.Status]) bool,
 ) (job.Status, error) {
-	return s.Queue.UpdateStatus(ctx, id, func(record *queue.Record[job.Status]) bool {
+	change := func(record *queue.Record[job.Status]) bool {
 		if !allowed(record) {
 			return false
 		}
 		record.Value.State, record.Value.Error = state, job.Cause(cause)
 		record.Value.OutTaken = errors.Is(cause, store.ErrTaken)
 		return true
-	})
+	}
+	status, err := s.Queue.UpdateStatus(ctx, id, change)
+	if !errors.Is(err, queue.ErrFull) {
+		return status, err
+	}
+	// The job makes room for its own end. Should this process die now, the sweep finds a job without tasks.
+	if err := errors.Join(s.Queue.PurgeTasks(ctx, id), s.Queue.DeleteLedger(ctx, id)); err != nil {
+		return status, err
+	}
+	return s.Queue.UpdateStatus(ctx, id, change)
 }

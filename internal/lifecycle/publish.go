@@ -35,18 +35,18 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	}
 
 	status, err := s.Queue.UpdateStatus(ctx, spec.ID, func(record *queue.Record[job.Status]) bool {
-		if record.Value.State == job.Committing || spec.Overdue() {
+		switch status := &record.Value; {
+		case status.State == job.Committing:
 			return false
+		case spec.Overdue():
+			status.State, status.Error = job.Failed, ErrTimedOut.Error()
+		default:
+			status.State, status.Counters, status.Top, status.Marker = job.Committing, counters, top, marker
 		}
-		record.Value.State = job.Committing
-		record.Value.Counters, record.Value.Top, record.Value.Marker = counters, top, marker
 		return true
 	})
-	switch {
-	case err != nil || status.State.Ended():
+	if err != nil || status.State.Ended() {
 		return err
-	case status.State != job.Committing:
-		return ErrTimedOut
 	}
 
 	if err := PublishOutput(ctx, s.Store, spec.Out, handles); err != nil {
@@ -67,7 +67,7 @@ func PublishOutput(ctx context.Context, files store.Store, out job.Location, han
 	if err != nil {
 		return err
 	}
-	if err := refuseOtherParts(ctx, files, out, parts); err != nil {
+	if _, err := missingParts(ctx, files, out, parts); err != nil {
 		return err
 	}
 	if err := files.Publish(ctx, parts[0]); err != nil {
@@ -76,7 +76,12 @@ func PublishOutput(ctx context.Context, files store.Store, out job.Location, han
 	if err := forEach(ctx, parts[1:], files.Publish); err != nil {
 		return err
 	}
-	if err := refuseOtherParts(ctx, files, out, parts); err != nil {
+	// Publishing a part again fails if someone has deleted or replaced it meanwhile.
+	missing, err := missingParts(ctx, files, out, parts)
+	if err == nil {
+		err = forEach(ctx, missing, files.Publish)
+	}
+	if err != nil {
 		return err
 	}
 	return files.Publish(ctx, marker)
@@ -98,18 +103,26 @@ func takeMarker(out job.Location, handles []job.Handle) (parts []job.Handle, mar
 	return parts, marker, nil
 }
 
-// refuseOtherParts notices a rival whose parts have other names than ours.
-func refuseOtherParts(ctx context.Context, files store.Store, out job.Location, parts []job.Handle) error {
+// missingParts finds the parts that a listing does not show at their size. It
+// refuses a rival whose parts have other names than ours.
+func missingParts(ctx context.Context, files store.Store, out job.Location, parts []job.Handle) ([]job.Handle, error) {
+	sizes := map[job.Location]int64{}
 	for object, err := range files.List(ctx, out) {
 		if err != nil {
-			return err
+			return nil, err
 		}
-		name, _ := object.Location.Below(out)
-		if job.IsPartName(name) && !slices.ContainsFunc(parts, func(h job.Handle) bool { return h.Location == object.Location }) {
-			return fmt.Errorf("%s %w", object.Location, store.ErrTaken)
+		if name, _ := object.Location.Below(out); !job.IsPartName(name) {
+			continue
 		}
+		if !slices.ContainsFunc(parts, func(h job.Handle) bool { return h.Location == object.Location }) {
+			return nil, fmt.Errorf("%s %w", object.Location, store.ErrTaken)
+		}
+		sizes[object.Location] = object.Size
 	}
-	return nil
+	return slices.DeleteFunc(slices.Clone(parts), func(h job.Handle) bool {
+		size, listed := sizes[h.Location]
+		return listed && size == h.Size
+	}), nil
 }
 
 func forEach[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {

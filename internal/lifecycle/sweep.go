@@ -67,15 +67,29 @@ func (s Sweep) visit(ctx context.Context, mark queue.Record[job.ID], now time.Ti
 			return err
 		}
 		return s.Queue.MarkSwept(ctx, mark.Value)
-	case status.Spec.Overdue():
+	case status.State.Stoppable() && status.Spec.Overdue():
 		status, err = s.Fail(ctx, mark.Value, ErrTimedOut)
-	case quiet >= s.Queue.Lease():
+	case quiet < s.Queue.Lease():
+	case status.State == job.Submitting:
 		status, err = s.FailIfAbandoned(ctx, record)
+	default:
+		status, err = s.failIfStranded(ctx, status)
 	}
 	if err != nil || !status.State.Ended() {
 		return err
 	}
 	return s.End(ctx, status)
+}
+
+var errStranded = errors.New("NATS no longer holds the job's tasks, having lost them or run out of storage: run the job again")
+
+// failIfStranded ends a job that nothing would move on. No task is acknowledged
+// before what follows from it is queued, so a job that lives always has one.
+func (s Sweep) failIfStranded(ctx context.Context, status job.Status) (job.Status, error) {
+	if has, err := s.Queue.HasTasks(ctx, status.Spec.ID); has || err != nil {
+		return status, err
+	}
+	return s.FailCommitting(ctx, status.Spec.ID, errStranded)
 }
 
 // expire forgets a job even if the store refuses, or it would be retried for ever.

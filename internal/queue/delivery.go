@@ -2,6 +2,8 @@ package queue
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -13,7 +15,7 @@ import (
 // task may have gone to another worker too, and NATS would not say so.
 type Delivery struct {
 	Task job.Task
-	// Err says why the message could not be read as a task.
+	// Err says why the message could not be read as a task. Only Task.Job is then set.
 	Err error
 	// Redelivered is set if the message was lent before, whatever became of it.
 	Redelivered bool
@@ -27,8 +29,11 @@ type Delivery struct {
 func (q *Queue) newDelivery(message jetstream.Msg) *Delivery {
 	d := &Delivery{queue: q, message: message}
 	d.Task, d.Err = job.Decode[job.Task](message.Data())
-	if d.Err == nil && !d.Task.Job.Valid() {
-		d.Err = job.ErrMalformed
+	if d.Err == nil && message.Headers().Get(sealHeader) != seal(message.Subject(), message.Data()) {
+		d.Err = fmt.Errorf("%w: the task does not match its seal", job.ErrMalformed)
+	}
+	if subject := message.Subject(); d.Err != nil {
+		d.Task = job.Task{Job: job.ID(subject[strings.LastIndexByte(subject, '.')+1:])}
 	}
 	if metadata, err := message.Metadata(); err == nil {
 		d.Redelivered, d.Sequence = metadata.NumDelivered > 1, metadata.Sequence.Stream

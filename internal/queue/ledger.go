@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
@@ -146,7 +145,8 @@ func (l *Ledger) Read(ctx context.Context, first, last uint64) iter.Seq2[Entry, 
 // retry believes that the ledger is gone only if the status agrees, or if it
 // stays missing: a server in a cluster may not have heard of it yet.
 func (l *Ledger) retry(ctx context.Context, request func(context.Context) error) error {
-	for giveUp := time.Now().Add(l.queue.config.Lease); ; {
+	const looks = 50 // counted, not timed, so that an outage in between uses up only one
+	for look := 0; ; look++ {
 		err := l.queue.retry(ctx, request)
 		if !errors.Is(err, jetstream.ErrStreamNotFound) && !errors.Is(err, jetstream.ErrMsgNotFound) {
 			return err
@@ -157,10 +157,10 @@ func (l *Ledger) retry(ctx context.Context, request func(context.Context) error)
 			return statusErr
 		case record.Value.State.Ended():
 			return ErrJobEnded
-		case time.Now().After(giveUp):
+		case look == looks:
 			return fmt.Errorf("NATS has lost the job's ledger: %w", err)
 		}
-		if err := pause(ctx, l.queue.config.Lease/50); err != nil {
+		if err := pause(ctx, l.queue.config.Lease/looks); err != nil {
 			return err
 		}
 	}

@@ -5,24 +5,38 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// ErrFull means that NATS refuses a write for want of room. Waiting would not
+// help, since room comes back only when jobs end.
+var ErrFull = errors.New("NATS is out of storage")
+
 // errNotYet asks for another try although NATS is well.
 var errNotYet = errors.New("not settled yet")
 
+const maxTimeout = 30 * time.Second
+
 // retry repeats a request until NATS gives a definite answer or ctx ends.
 func (q *Queue) retry(ctx context.Context, request func(context.Context) error) error {
+	timeout := max(q.config.Lease/3, time.Second)
 	for delay := 5 * time.Millisecond; ; delay = min(2*delay, q.config.Lease/10) {
 		denial := q.denial.Load()
-		tryCtx, cancel := context.WithTimeout(ctx, max(q.config.Lease/3, time.Second))
+		tryCtx, cancel := context.WithTimeout(ctx, timeout)
 		err := request(tryCtx)
+		if tryCtx.Err() != nil {
+			timeout = min(2*timeout, maxTimeout) // or a slow server would never get its answer through
+		}
 		cancel()
 		switch {
-		case err == nil || !transient(err):
+		case hasCode(err, codesWhenFull...):
+			q.noteOutage(nil)
+			return fmt.Errorf("%w (%w): give JetStream more, or cancel some jobs", ErrFull, err)
+		case err == nil || !q.transient(err):
 			q.noteOutage(nil)
 			return err
 		case ctx.Err() != nil:
@@ -39,9 +53,13 @@ func (q *Queue) retry(ctx context.Context, request func(context.Context) error) 
 	}
 }
 
-func transient(err error) bool {
+func (q *Queue) transient(err error) bool {
+	if hasCode(err, jetstream.JSErrCodeJetStreamNotEnabled, jetstream.JSErrCodeJetStreamNotEnabledForAccount) {
+		return q.replicas > 0 // JetStream was there when the queue opened, so its server is going down
+	}
 	if apiErr, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return apiErr.Code >= http.StatusInternalServerError && !refusals[apiErr.ErrorCode]
+		return apiErr.Code >= http.StatusInternalServerError &&
+			!hasCode(err, codeReplicasNeedCluster, codeInvalidStreamConfig, codeDeleteFailed)
 	}
 	for _, passing := range []error{
 		errNotYet, context.DeadlineExceeded, context.Canceled, nats.ErrTimeout, nats.ErrNoResponders,
@@ -55,27 +73,28 @@ func transient(err error) bool {
 	return unreachable(err)
 }
 
-// refusals are the server errors that waiting does not cure.
-var refusals = map[jetstream.ErrorCode]bool{
-	jetstream.JSErrCodeJetStreamNotEnabled:           true,
-	jetstream.JSErrCodeJetStreamNotEnabledForAccount: true,
-	codeReplicasNeedCluster:                          true,
-	codeInvalidStreamConfig:                          true,
-	codeDeleteFailed:                                 true,
-}
-
 // Server error codes that the client library has no names for.
 const (
+	codeAccountFull         jetstream.ErrorCode = 10002
+	codeServerFull          jetstream.ErrorCode = 10023
+	codeNoMemoryForStream   jetstream.ErrorCode = 10028
+	codeNoDiskForStream     jetstream.ErrorCode = 10047
 	codeInvalidStreamConfig jetstream.ErrorCode = 10052
 	codeDeleteFailed        jetstream.ErrorCode = 10057
 	codeReplicasNeedCluster jetstream.ErrorCode = 10074
 	codeWriteInFlight       jetstream.ErrorCode = 10164
 )
 
+var codesWhenFull = []jetstream.ErrorCode{codeAccountFull, codeServerFull, codeNoMemoryForStream, codeNoDiskForStream}
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	apiErr, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, apiErr.ErrorCode)
+}
+
 // lostRace reports whether a conditional write found that another came first.
 func lostRace(err error) bool {
-	apiErr, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (apiErr.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || apiErr.ErrorCode == codeWriteInFlight)
+	return hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, codeWriteInFlight)
 }
 
 func (q *Queue) noteOutage(err error) {

@@ -2,7 +2,10 @@ package queue
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
@@ -40,6 +43,16 @@ func (l Lane) Consumer() string {
 
 func (l Lane) subject(id job.ID) string { return taskPrefix + l.Consumer() + "." + string(id) }
 
+func tasksOf(id job.ID) string { return taskPrefix + "*." + string(id) }
+
+// sealHeader carries a task's checksum. A message that gave one task the input of
+// another would otherwise be counted, and a message in the wrong lane be run.
+const sealHeader = "Wordmill-Seal"
+
+func seal(subject string, data []byte) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(append([]byte(subject), data...)))
+}
+
 // PublishTasks queues a phase of a job: one task for each of the inputs.
 func (q *Queue) PublishTasks(ctx context.Context, spec job.Spec, phase job.Phase, inputs []job.Extent) error {
 	subject := Lane{phase.Kind(), spec.MapTasks > smallJobTasks}.subject(spec.ID)
@@ -47,10 +60,12 @@ func (q *Queue) PublishTasks(ctx context.Context, spec job.Spec, phase job.Phase
 	group.SetLimit(requestsAtOnce)
 	for number, input := range inputs {
 		task := job.Task{Job: spec.ID, Phase: phase, Number: number, Input: input}
+		data := job.Encode(task)
 		group.Go(func() error {
 			return q.retry(ctx, func(ctx context.Context) error {
+				message := &nats.Msg{Subject: subject, Data: data, Header: nats.Header{sealHeader: {seal(subject, data)}}}
 				// The ID spares most duplicates; the ledger deals with the rest.
-				_, err := q.js.Publish(ctx, subject, job.Encode(task), jetstream.WithMsgID(string(spec.ID)+"."+task.Name()))
+				_, err := q.js.PublishMsg(ctx, message, jetstream.WithMsgID(string(spec.ID)+"."+task.Name()))
 				return err
 			})
 		})
@@ -64,8 +79,23 @@ func (q *Queue) PublishTasks(ctx context.Context, spec job.Spec, phase job.Phase
 // PurgeTasks removes a job's tasks from every lane.
 func (q *Queue) PurgeTasks(ctx context.Context, id job.ID) error {
 	return q.retry(ctx, func(ctx context.Context) error {
-		return q.tasks.Purge(ctx, jetstream.WithPurgeSubject(taskPrefix+"*."+string(id)))
+		return q.tasks.Purge(ctx, jetstream.WithPurgeSubject(tasksOf(id)))
 	})
+}
+
+// HasTasks reports whether any task of a job is queued or running.
+func (q *Queue) HasTasks(ctx context.Context, id job.ID) (has bool, err error) {
+	err = q.retry(ctx, func(ctx context.Context) error {
+		stream, err := q.js.Stream(ctx, TaskStream)
+		if err != nil {
+			return err
+		}
+		// One request sees all lanes at once, so a job is not missed as it moves between them.
+		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(tasksOf(id)))
+		has = err == nil && len(info.State.Subjects) > 0
+		return err
+	})
+	return has, err
 }
 
 // Backlog is the work of all jobs for one kind of worker.

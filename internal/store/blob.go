@@ -55,8 +55,7 @@ func (w *BlobWriter) Close() error { return w.chunks.flush() }
 func (w *BlobWriter) Abort() { w.chunks.stop() }
 
 // OpenBlob reads exactly length bytes of a blob from offset, or fails: with
-// ErrNotFound if a chunk is missing, and ErrChanged if one is short. It opens
-// each chunk when it gets there.
+// ErrNotFound if a chunk is missing or short. It opens each chunk when it gets there.
 func OpenBlob(ctx context.Context, s Store, at job.Location, offset, length int64) io.ReadCloser {
 	return &blobReader{ctx: ctx, store: s, at: at, offset: offset, end: offset + length}
 }
@@ -76,7 +75,11 @@ func (r *blobReader) Read(p []byte) (int, error) {
 	start := r.offset % chunkSize
 	left := min(chunkSize-start, r.end-r.offset)
 	if r.chunk == nil {
-		chunk, err := r.store.Open(r.ctx, chunkAt(r.at, r.offset/chunkSize), "", start, left)
+		at := chunkAt(r.at, r.offset/chunkSize)
+		chunk, err := r.store.Open(r.ctx, at, "", start, left)
+		if errors.Is(err, errShort) {
+			err = fmt.Errorf("%s is cut short, and the rest %w", at, ErrNotFound)
+		}
 		if err != nil {
 			return 0, err
 		}

@@ -37,7 +37,7 @@ func TestBlobRoundTrip(t *testing.T) {
 		check(t, iotest.TestReader(OpenBlob(t.Context(), s, at, chunkSize-50, 100), noise(chunkSize + 50)[chunkSize-50:]))
 
 		_, err := io.ReadAll(OpenBlob(t.Context(), s, at, 2*chunkSize, 4))
-		wantError(t, err, ErrChanged, "000002")
+		wantError(t, err, ErrNotFound, "000002")
 		check(t, s.Delete(t.Context(), at.Join("000001")))
 		_, err = io.ReadAll(OpenBlob(t.Context(), s, at, chunkSize-1, 2))
 		wantError(t, err, ErrNotFound, "000001")

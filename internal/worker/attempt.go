@@ -58,17 +58,22 @@ func (w *Worker) newAttempt(delivery *queue.Delivery) *attempt {
 
 func (a *attempt) run(ctx context.Context) verdict {
 	err := a.delivery.Err
-	if err == nil {
+	switch {
+	case err == nil:
 		stop := a.keepAlive()
 		err = a.settle(ctx)
 		stop()
+	case errors.Is(err, job.ErrNewerFormat):
+		err = a.leaveToNewer(ctx)
 	}
+	// A NATS server that has just lost the lead may answer from the past, so a job or a task is missed twice before it is dropped.
+	unknown := errors.Is(err, queue.ErrNoJob) || errors.Is(err, errNoSuchTask)
 	switch {
 	case err == nil:
 		return finished
 	case ctx.Err() != nil:
 		return interrupted
-	case errors.Is(err, job.ErrMalformed) || errors.Is(err, queue.ErrNoJob):
+	case errors.Is(err, job.ErrMalformed) || unknown && a.delivery.Redelivered:
 		a.log.Warn("message dropped", "error", err)
 		return finished
 	default:
@@ -77,11 +82,25 @@ func (a *attempt) run(ctx context.Context) verdict {
 	}
 }
 
+// leaveToNewer keeps a message that only a later release can read, for as long as its job lives.
+func (a *attempt) leaveToNewer(ctx context.Context) error {
+	record, err := a.system.Queue.Status(ctx, a.task.Job)
+	if err != nil || record.Value.State.Ended() {
+		return err
+	}
+	return a.delivery.Err
+}
+
+// blameless reports whether an error says nothing against the job.
+func blameless(err error) bool {
+	return errors.Is(err, errNoSuchTask) || errors.Is(err, errTooEarly) || errors.Is(err, errTwinLives)
+}
+
 // settle brings the task to where it can be acknowledged: it is done, or its
 // job has ended and been cleaned up.
 func (a *attempt) settle(ctx context.Context) error {
 	status, failure := a.whileJobLives(ctx, a.perform)
-	if a.spec.ID == "" || ctx.Err() != nil || errors.Is(failure, errNoSuchTask) {
+	if a.spec.ID == "" || ctx.Err() != nil || blameless(failure) {
 		return failure
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -11,7 +12,11 @@ import (
 	"github.com/wordmill/wordmill/internal/queue"
 )
 
-var errNoSuchTask = fmt.Errorf("%w: the job has no such task", job.ErrMalformed)
+var (
+	errNoSuchTask = errors.New("the job has no such task")
+	// errTooEarly is for a task whose commit would upset the count of the phase before its own.
+	errTooEarly = errors.New("its phase has not begun")
+)
 
 // perform takes the task through the steps that are not done yet.
 func (a *attempt) perform(ctx context.Context) error {
@@ -23,11 +28,14 @@ func (a *attempt) perform(ctx context.Context) error {
 		return err
 	}
 	if first, _ := a.spec.Sequences(a.task.Phase); ledger.Length < first-1 {
-		return errNoSuchTask // not yet: committing it would upset the count of its phase
+		return errTooEarly
 	}
 	winner, err := ledger.Find(ctx, a.task)
 	if err != nil {
 		return err
+	}
+	if _, last := a.spec.Sequences(a.task.Phase); winner.Sequence != 0 && winner.Sequence != last {
+		return nil // done, whatever strikes stand against it
 	}
 	a.publishing = a.isLastOfJob(winner)
 
@@ -78,6 +86,13 @@ func (a *attempt) write(ctx context.Context) (commit job.Commit, err error) {
 		ctx, cancel = context.WithDeadlineCause(ctx, a.spec.Deadline, lifecycle.ErrTimedOut)
 		defer cancel()
 	}
+	// Whatever in a job sets off a panic would do so in every worker, and stop other jobs' tasks each time.
+	defer func() {
+		if reason := recover(); reason != nil {
+			a.log.Error("task panicked", "reason", reason, "stack", string(debug.Stack()))
+			err = fmt.Errorf("task %s cannot be run by worker %s, version %s: %v", a.task.Name(), a.Name, a.Version, reason)
+		}
+	}()
 	commit, err = a.produce(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)

@@ -2,7 +2,9 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"sync"
 )
 
 // A task that kills its worker takes innocent tasks with it, and a worker may
@@ -25,9 +27,7 @@ func (a *attempt) underStrike(ctx context.Context, work func() error) error {
 	}
 	switch strikes := earlier + 1; {
 	case strikes >= strikesToFail:
-		return fmt.Errorf("task %s%s killed its worker %d times, %d of them running alone: "+
-			"look in the workers' logs, and check that --memory fits their limit",
-			a.task.Name(), a.describeInput(ctx), strikes, strikes-strikesToRunAlone)
+		return a.judge(ctx)
 	case strikes >= strikesToRunAlone:
 		a.log.Warn("task runs alone", "strikes", strikes)
 		if err := a.takeAllSlots(ctx); err != nil {
@@ -43,7 +43,31 @@ func (a *attempt) underStrike(ctx context.Context, work func() error) error {
 	if err := a.system.Queue.AddStrike(ctx, a.task, a.id); err != nil {
 		return err
 	}
+	var striking sync.WaitGroup
+	defer striking.Wait()
+	aliveCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	striking.Go(func() { a.system.Queue.KeepStriking(aliveCtx, a.task, a.id) })
 	return work()
+}
+
+var errTwinLives = errors.New("other workers are still running it")
+
+// judge condemns a task only if none of its strikes is a living twin's. When NATS
+// comes and goes, leases run out with nobody dead, and twins pile up.
+func (a *attempt) judge(ctx context.Context) error {
+	a.log.Warn("task is suspected of killing its workers")
+	dead, err := a.system.Queue.DeadStrikes(ctx, a.task)
+	if err != nil {
+		return err
+	}
+	strikes := dead + 1
+	if strikes < strikesToFail {
+		return errTwinLives
+	}
+	return fmt.Errorf("task %s%s killed its worker %d times, %d of them running alone: "+
+		"look in the workers' logs, and check that --memory fits their limit",
+		a.task.Name(), a.describeInput(ctx), strikes, strikes-strikesToRunAlone)
 }
 
 // takeAllSlots waits empty-handed, or two suspects would wait for each other.
