@@ -80,6 +80,9 @@ func (f *flags) count(ctx context.Context, request client.Request, display *cli.
 		return err
 	}
 	result.Status = status
+	if status.State == job.Committing {
+		return fmt.Errorf("%w; job %s goes on, since it has begun to publish", context.Cause(jobCtx), j.Spec.ID)
+	}
 	if !status.State.Ended() {
 		return fmt.Errorf("%w; job %s goes on, since another submit has attached to it", context.Cause(jobCtx), j.Spec.ID)
 	}

@@ -23,6 +23,7 @@ const embeddedGrace = 2 * time.Second
 // system is a client, and whatever had to be started for it.
 type system struct {
 	client.Client
+	impatient   store.Router
 	stopWorkers func()
 	closers     []func()
 }
@@ -66,7 +67,7 @@ func (s *system) openStores(services cli.Services, request client.Request, displ
 		}
 	}
 	patient.Local, impatient.Local = store.Folders{}, store.Folders{}
-	s.Store, s.Impatient, s.Scratch = patient, impatient, patient.Scratch
+	s.Store, s.Impatient, s.impatient, s.Scratch = patient, impatient, impatient, patient.Scratch
 	return nil
 }
 
@@ -81,7 +82,9 @@ func (s *system) embed(ctx context.Context, resources cli.Resources) error {
 	if err != nil {
 		return err
 	}
-	workspace, err := spill.NewWorkspace(s.SpillDir)
+	workspace, err := spill.NewWorkspace(s.SpillDir, func(path string) error {
+		return client.ClearScratch(context.WithoutCancel(ctx), s.impatient, path)
+	})
 	if err != nil {
 		return err
 	}

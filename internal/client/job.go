@@ -31,13 +31,13 @@ func (j *Job) Wait(ctx context.Context, show func(Progress)) (job.Status, error)
 	if err != nil && ctx.Err() != nil {
 		status, err = c.StopOwn(tidyCtx, j.Spec.ID, j.owner, stateAfter(ctx), context.Cause(ctx))
 		if err == nil && status.State == job.Committing {
-			// In one process, leaving now would leave half an output.
-			status, err = c.Follow(tidyCtx, j.Spec.ID, show)
+			if ended, err := c.Follow(tidyCtx, j.Spec.ID, show); err == nil {
+				status = ended
+			}
 		}
 	}
 	if err == nil && status.State.Ended() {
-		// A worker does this too, but only so does all of it come before submit's exit.
-		_ = c.End(tidyCtx, status)
+		c.tidy(tidyCtx, status)
 	}
 	return status, err
 }
@@ -77,9 +77,19 @@ func stateAfter(ctx context.Context) job.State {
 	return job.Cancelled
 }
 
-// tidyContext gives cleaning up its own time, even when the work was
-// interrupted, yet not so much that an outage keeps submit from exiting.
+// tidyContext gives ending a job its own time, even when the work was interrupted.
+// On a cluster the workers do what is left after a lease. In one process nobody
+// would, and half an output might stay, so there is no limit but a second signal.
 func (c Client) tidyContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(context.WithoutCancel(ctx), c.Queue.Lease(),
-		errors.New("no answer in time, so the job may still be running"))
+	if ctx = context.WithoutCancel(ctx); c.Embedded {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, c.Queue.Lease(), errors.New("no answer in time, so the job may still be running"))
+}
+
+// tidy cleans up after an ended job. A worker does so too, but only thus does all of
+// it come before submit's exit. What an outage of the store holds up is swept later.
+func (c Client) tidy(ctx context.Context, status job.Status) {
+	c.Store = c.Impatient
+	_ = c.End(ctx, status)
 }

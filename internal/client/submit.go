@@ -55,8 +55,13 @@ func (p *Plan) start(ctx context.Context, spec job.Spec, reserve func(context.Co
 	if stateAfter(ctx) == job.Cancelled || errors.Is(err, errKeyTaken) {
 		end = c.Cancel
 	}
-	if status, endErr := end(tidyCtx, spec.ID, err); endErr == nil && status.State.Ended() {
-		_ = c.End(tidyCtx, status) // the sweep tries again
+	switch status, endErr := end(tidyCtx, spec.ID, err); {
+	case endErr != nil:
+	case status.State == job.Committing || status.State == job.Succeeded:
+		j.Spec = status.Spec
+		return j, nil // every task did get queued, and quick workers have taken the job past stopping
+	default:
+		c.tidy(tidyCtx, status)
 	}
 	return nil, err
 }

@@ -20,20 +20,23 @@ const (
 type Workspace struct {
 	Path   string
 	unlock func()
+	vacate func(path string) error
 }
 
-// NewWorkspace makes a Workspace in dir, or in the system's temporary folder if dir is empty.
-func NewWorkspace(dir string) (Workspace, error) {
+// NewWorkspace makes a Workspace in dir, or in the system's temporary folder if
+// dir is empty. vacate is called before it, or an abandoned one, is removed. If
+// that fails, the workspace stays for a later process to try again.
+func NewWorkspace(dir string, vacate func(path string) error) (Workspace, error) {
 	dir, err := filepath.Abs(cmp.Or(dir, os.TempDir()))
 	if err != nil {
 		return Workspace{}, err
 	}
-	removeAbandoned(dir)
+	removeAbandoned(dir, vacate)
 	path, err := os.MkdirTemp(dir, workspacePrefix)
 	if err != nil {
 		return Workspace{}, fmt.Errorf("%w (--spill-dir chooses the folder)", err)
 	}
-	w := Workspace{Path: path}
+	w := Workspace{Path: path, vacate: vacate}
 	if w.unlock, err = TryLock(path); err == nil {
 		err = os.WriteFile(filepath.Join(path, markName), nil, 0o600)
 	}
@@ -45,12 +48,15 @@ func NewWorkspace(dir string) (Workspace, error) {
 
 // Remove deletes the workspace and all in it.
 func (w Workspace) Remove() error {
-	w.unlock()
+	err := w.vacate(w.Path)
+	if w.unlock(); err != nil {
+		return err
+	}
 	return os.RemoveAll(w.Path)
 }
 
 // removeAbandoned deletes the workspaces in dir whose processes have died.
-func removeAbandoned(dir string) {
+func removeAbandoned(dir string, vacate func(path string) error) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), workspacePrefix) {
@@ -61,7 +67,7 @@ func removeAbandoned(dir string) {
 			continue
 		}
 		if unlock, err := TryLock(path); err == nil {
-			_ = Workspace{path, unlock}.Remove()
+			_ = Workspace{path, unlock, vacate}.Remove()
 		}
 	}
 }
