@@ -13,8 +13,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
@@ -106,19 +104,15 @@ func sweepFaults(t *testing.T, back backEnd) {
 		t.Run(s.name, func(t *testing.T) {
 			faults := s.faults(t, back)
 			var struck atomic.Int64
-			var runs errgroup.Group
-			runs.SetLimit(runsAtOnce)
+			runs := map[string]func(*testing.T){}
 			for _, f := range faults {
-				runs.Go(func() error {
-					t.Run(strings.ReplaceAll(f.String(), "/", "|"), func(t *testing.T) {
-						if newWorld(t, s, back).run(f) {
-							struck.Add(1)
-						}
-					})
-					return nil
-				})
+				runs[strings.ReplaceAll(f.String(), "/", "|")] = func(t *testing.T) {
+					if newWorld(t, s, back).run(f) {
+						struck.Add(1)
+					}
+				}
 			}
-			_ = runs.Wait()
+			testenv.RunTogether(t, runsAtOnce, maps.All(runs))
 			// How often a process polls, and which of two cleans up, differs from run to run.
 			t.Logf("%d of %d faults struck", struck.Load(), len(faults))
 		})

@@ -16,7 +16,8 @@ import (
 
 // Fault is what an HTTPProxy does to one request. The zero value passes it on.
 type Fault struct {
-	// Delay comes before anything else.
+	// Hold, unless nil, keeps the request waiting until it is closed. Then comes Delay, before anything else.
+	Hold  <-chan struct{}
 	Delay time.Duration
 	// Status, unless zero, is the answer, and the server never sees the request.
 	Status int
@@ -91,6 +92,12 @@ func (p *HTTPProxy) pick(request *http.Request) Fault {
 func (p *HTTPProxy) serve(w http.ResponseWriter, request *http.Request) {
 	request = request.Clone(request.Context())
 	fault := p.pick(request)
+	if fault.Hold != nil {
+		select {
+		case <-fault.Hold:
+		case <-p.closing:
+		}
+	}
 	select {
 	case <-time.After(fault.Delay):
 	case <-p.closing:

@@ -81,6 +81,15 @@ func (p *Program) Kill() {
 // Exited is closed once the program has ended.
 func (p *Program) Exited() <-chan struct{} { return p.exited }
 
+// Outlast waits for a program that may rightly take some time more than Wait allows.
+func (p *Program) Outlast(extra time.Duration) *Program {
+	select {
+	case <-p.exited:
+	case <-time.After(extra):
+	}
+	return p
+}
+
 // Wait returns the program's exit status.
 func (p *Program) Wait() int {
 	p.t.Helper()
@@ -134,7 +143,13 @@ func (p *Program) Await(phrase string) {
 // Eventually waits until a condition holds.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(WaitTimeout); !holds(); time.Sleep(10 * time.Millisecond) {
+	EventuallyWithin(t, WaitTimeout, what, holds)
+}
+
+// EventuallyWithin is Eventually for what takes minutes even when all is well.
+func EventuallyWithin(t testing.TB, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

@@ -7,6 +7,7 @@ package testenv
 
 import (
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -15,6 +16,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // startTimeout is generous, for a busy machine.
@@ -81,6 +84,20 @@ func SoakOnly(t testing.TB) {
 	if os.Getenv("WORDMILL_SOAK") != "1" {
 		t.Skip("make soak runs it")
 	}
+}
+
+// RunTogether runs subtests that mostly wait, so many at once, which -parallel would not allow.
+func RunTogether(t *testing.T, atOnce int, subtests iter.Seq2[string, func(*testing.T)]) {
+	t.Helper()
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for name, subtest := range subtests {
+		group.Go(func() error {
+			t.Run(name, subtest)
+			return nil
+		})
+	}
+	_ = group.Wait()
 }
 
 var portsGiven sync.Map

@@ -1,0 +1,150 @@
+//go:build unix
+
+package e2e
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// strikeEachPhase calls strike when the job is mapping, reducing and publishing.
+// The request that the job was at goes on when strike calls release.
+func (s *site) strikeEachPhase(strike func(submit *testenv.Program, phase int, release func())) {
+	s.t.Helper()
+	mapping := s.snare(writesRun, 1)
+	reducing := mapping.snare(writesPart, 1)
+	publishing := reducing.snare(publishesLastPart, 0)
+	publishing.worker(job.MapWorker)
+	publishing.worker(job.ReduceWorker)
+	submit := s.count("out")
+	jobID(submit)
+	for phase, snare := range []*snare{mapping, reducing, publishing} {
+		snare.await(1)
+		strike(submit, phase, snare.release)
+	}
+	submit.Succeed()
+	s.wantExact("out")
+}
+
+// sitOut leaves a server down for the pace's outage, in the reduce phase only.
+func (s *site) sitOut(phase int, submit *testenv.Program, says string) {
+	s.t.Helper()
+	if phase == 1 {
+		time.Sleep(s.outage)
+		submit.Await(says)
+	}
+}
+
+func killNATS(s *site) {
+	server := testenv.StartNATSProcess(s.t, testenv.NATSSyncingAlways())
+	s = s.on(newClusterOn(s.t, server.URL, s.minio))
+	s.strikeEachPhase(func(submit *testenv.Program, phase int, release func()) {
+		server.Kill()
+		release()
+		s.sitOut(phase, submit, "waiting for NATS")
+		server.Restart(s.t)
+	})
+}
+
+func killMinIO(s *site) {
+	s = s.on(newClusterOn(s.t, s.natsURL, testenv.StartMinIO(s.t)))
+	s.strikeEachPhase(func(submit *testenv.Program, phase int, release func()) {
+		s.minio.Kill()
+		release()
+		s.sitOut(phase, submit, "waiting for the store")
+		s.minio.Restart(s.t)
+	})
+}
+
+// killNATSLeader kills in turn the node that leads the tasks, the job's ledger and the statuses.
+func killNATSLeader(s *site) {
+	servers := testenv.StartNATSCluster(s.t)
+	s = s.on(newClusterOn(s.t, servers.URL, s.minio).with("WORDMILL_REPLICAS=3"))
+	js := s.jetStream()
+	var down *testenv.NATS
+	s.strikeEachPhase(func(submit *testenv.Program, phase int, release func()) {
+		if down != nil {
+			down.Restart(s.t)
+		}
+		name := []string{queue.TaskStream, queue.LedgerStream(job.ID(jobID(submit))), queue.StateStream}[phase]
+		testenv.Eventually(s.t, name+" has a leader", func() bool {
+			stream, err := js.Stream(s.t.Context(), name)
+			if err != nil || stream.CachedInfo().Cluster.Leader == "" {
+				return false
+			}
+			down = servers.Node(s.t, stream.CachedInfo().Cluster.Leader)
+			return true
+		})
+		down.Kill()
+		release()
+	})
+	s.wantHealthy() // with a node still down
+}
+
+// breakConnections puts every kind of request to the store through each fault once, and cuts and stalls NATS.
+func breakConnections(s *site) {
+	faults := []testenv.Fault{{Status: http.StatusServiceUnavailable}, {Cut: true, After: 20}, {DropReply: true}}
+	link, random := testenv.StartTCPProxy(s.t, s.natsURL), rand.New(rand.NewPCG(1, 1))
+	tries, stalls := map[string]int{}, map[storeCall]bool{readsInput: s.full, readsRun: s.full, writesRun: s.full, writesPart: s.full}
+	broken := s.via(func(r *http.Request) testenv.Fault {
+		for call, due := range stalls {
+			if due && call.is(r) {
+				stalls[call] = false
+				return testenv.Fault{Stall: true, After: 20}
+			}
+		}
+		if random.IntN(16) == 0 {
+			link.Cut()
+		}
+		kind := r.Method + " " + strings.Map(withoutIDs, r.URL.Path+" "+strings.Split(r.URL.RawQuery, "=")[0])
+		if tries[kind]++; tries[kind] <= len(faults) {
+			return faults[tries[kind]-1]
+		}
+		return testenv.Fault{}
+	})
+	broken = broken.seenBy(broken.with("WORDMILL_NATS_URL=" + link.URL))
+	snare := broken.snare(readsRun, 0)
+	snare.withWorkers()
+	submit := s.count("out")
+	snare.await(1)
+	link.Stall()
+	snare.release()
+	time.Sleep(s.lease * 3 / 2)
+	link.Resume()
+	submit.Outlast(12 * s.lease).Succeed()
+	s.wantExact("out")
+}
+
+// withoutIDs drops the characters that a job's, an attempt's or a note's name is made of.
+func withoutIDs(r rune) rune {
+	if r < 'g' && r != '/' {
+		return -1
+	}
+	return r
+}
+
+// fillNATS runs out of room once while a job is queued, and once while it runs.
+func fillNATS(s *site) {
+	server := testenv.StartNATS(s.t, testenv.NATSWithStorage(200<<10))
+	s = s.on(newClusterOn(s.t, server.URL, s.minio))
+	// As Wordmill makes it, this stream would set aside more than the server has.
+	_, err := s.jetStream().CreateStream(s.t.Context(), jetstream.StreamConfig{Name: queue.HistoryStream, Subjects: []string{"wordmill.history.>"}})
+	must(s.t, err)
+	s.submit("--split-size=16", s.input, s.s3("out")).Fail(1, "NATS is out of storage")
+	s.wantNothing("out")
+
+	// Each commit lists a section for every reducer.
+	s.withWorkers()
+	s.submit("--split-size=2KiB", "--reducers=1024", s.input, filepath.Join(s.t.TempDir(), "out")).Fail(1, "out of storage")
+	s.wantNothing("out")
+	s.wantHealthy()
+}
