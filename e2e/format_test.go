@@ -1,0 +1,71 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/nats-io/nats.go"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// snapshot is all that NATS and scratch held at a moment when three jobs were under way:
+// statuses, claims, a key, tasks, commits, uploads, plans, runs and indexes.
+// A snapshot is never made anew, since it stands for what users have stored.
+type snapshot struct {
+	// Jobs are by their OUT.
+	Jobs     map[string]job.ID `json:"jobs"`
+	Messages []storedMessage   `json:"messages"`
+	Objects  map[string][]byte `json:"objects"`
+}
+
+type storedMessage struct {
+	Subject string `json:"subject"`
+	Seal    string `json:"seal,omitempty"`
+	Data    string `json:"data"`
+}
+
+const (
+	storedBucket = "stored"
+	storedText   = "the mill turns and the wheel turns\nwater turns the wheel\n"
+)
+
+func TestJobsStoredInFormat1AreFinished(t *testing.T) {
+	t.Parallel()
+	data, err := os.ReadFile("testdata/format-1.json")
+	must(t, err)
+	var stored snapshot
+	must(t, json.Unmarshal(data, &stored))
+
+	s := (&site{pace: fullPace}).on(newClusterOn(t, testenv.StartNATS(t).URL, testenv.StartMinIO(t)))
+	ctx, q, js := t.Context(), s.openQueue(), s.jetStream()
+	s.bucket = storedBucket
+	must(t, s.minio.Client.MakeBucket(ctx, storedBucket, minio.MakeBucketOptions{}))
+	for key, content := range stored.Objects {
+		s.minio.Put(t, storedBucket, key, content)
+	}
+	for _, id := range stored.Jobs {
+		must(t, q.CreateLedger(ctx, id))
+	}
+	for _, m := range stored.Messages {
+		_, err := js.PublishMsg(ctx, &nats.Msg{Subject: m.Subject, Header: nats.Header{"Wordmill-Seal": {m.Seal}}, Data: []byte(m.Data)})
+		must(t, err)
+	}
+
+	if holder, err := q.KeyHolder(ctx, "stored"); holder != stored.Jobs["mapping"] {
+		t.Errorf("the key belongs to %q, %v", holder, err)
+	}
+	s.pipe("rival", "-", s.s3("reducing")).Fail(1, "is being written by job "+string(stored.Jobs["reducing"]))
+	s.withWorkers()
+	tally := testenv.CountWords(storedText)
+	for out, want := range map[string]testenv.Files{"mapping": tally.Output(2), "reducing": tally.Output(2), "ranking": tally.RankedOutput()} {
+		s.wantSucceeded(string(stored.Jobs[out]))
+		s.get(out).MustEqual(t, want)
+	}
+	s.awaitClean()
+}
