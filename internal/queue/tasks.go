@@ -92,8 +92,14 @@ func (q *Queue) HasTasks(ctx context.Context, id job.ID) (has bool, err error) {
 		}
 		// One request sees all lanes at once, so a job is not missed as it moves between them.
 		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(tasksOf(id)))
-		has = err == nil && len(info.State.Subjects) > 0
-		return err
+		switch {
+		case err != nil:
+			return err
+		case info.Cluster != nil && info.Cluster.Leader == "":
+			return errNotYet // the answer may be that of a replica that is behind
+		}
+		has = len(info.State.Subjects) > 0
+		return nil
 	})
 	return has, err
 }

@@ -2,10 +2,12 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/queue"
 )
 
 // sweepLeases is the time between sweeps, in leases: a minute by default.
@@ -18,7 +20,8 @@ func (w *Worker) sweep(ctx context.Context) {
 	sweep := lifecycle.Sweep{System: w.system, Settle: interval, Retention: job.Retention}
 	for {
 		due, err := w.system.Queue.TakeSweepTurn(ctx, w.Name, interval)
-		if due {
+		// A full NATS cannot record whose turn it is, and the sweep is what makes room.
+		if due || errors.Is(err, queue.ErrFull) {
 			err = sweep.Run(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
