@@ -7,14 +7,15 @@ package crash
 
 import (
 	"maps"
+	"math/rand/v2"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -83,11 +84,18 @@ func onMinIO(t *testing.T) (job.Location, store.Store) {
 	return job.S3Location(minio.Bucket(t), ""), s3
 }
 
-func TestEveryFault(t *testing.T) { sweepFaults(t, inFolders) }
+// TestEveryFault takes a sample under the race detector, which makes each run five times as dear.
+func TestEveryFault(t *testing.T) {
+	oneIn := 1
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		oneIn = 20
+	}
+	sweepFaults(t, inFolders, oneIn)
+}
 
 func TestSoakEveryFaultOnMinIO(t *testing.T) {
 	testenv.SoakOnly(t)
-	sweepFaults(t, onMinIO)
+	sweepFaults(t, onMinIO, 1)
 }
 
 func TestEveryTaskDeliveredTwice(t *testing.T) {
@@ -98,11 +106,41 @@ func TestEveryTaskDeliveredTwice(t *testing.T) {
 	}
 }
 
-func sweepFaults(t *testing.T, back backEnd) {
+func TestRequestsGrowInStepWithTasks(t *testing.T) {
+	perTask := func(splitSize int64) float64 {
+		w := newWorld(t, scenario{}, inFolders)
+		w.startWorkers()
+		request := w.request()
+		request.SplitSize, request.Reducers = splitSize, int(64/splitSize)
+		w.wholes[0] = testenv.CountWords(localText, remoteText).Output(request.Reducers)
+		s := w.submit(request, longLease)
+		w.await(s.process)
+		must(t, s.err)
+		spec := w.awaitEnd(s.printed).Spec
+		w.stopProcesses()
+		requests := 0
+		for _, p := range w.allProcesses() {
+			for _, op := range p.operations() {
+				// The store's calls name a path, and an idle worker polls by the clock.
+				if !strings.Contains(op.name, "/") && !strings.Contains(op.name, ".MSG.NEXT.") {
+					requests++
+				}
+			}
+		}
+		return float64(requests) / float64(spec.MapTasks+spec.Reducers)
+	}
+	if few, many := perTask(8), perTask(2); many > 1.25*few {
+		t.Errorf("each task took %.1f requests to NATS in a small job, and %.1f in one of four times the size", few, many)
+	}
+}
+
+func sweepFaults(t *testing.T, back backEnd, oneIn int) {
 	const runsAtOnce = 12 // each spends most of its time waiting for a lease to run out
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			faults := s.faults(t, back)
+			rand.New(rand.NewPCG(1, 1)).Shuffle(len(faults), reflect.Swapper(faults))
+			faults = faults[:len(faults)/oneIn]
 			var struck atomic.Int64
 			runs := map[string]func(*testing.T){}
 			for _, f := range faults {
@@ -141,155 +179,4 @@ func (s scenario) faults(t *testing.T, back backEnd) (faults []fault) {
 		}
 	}
 	return faults
-}
-
-// run takes a job through a fault, checks how all ends, and reports whether the fault struck.
-func (w *world) run(f fault) (struck bool) {
-	if w.abandoned {
-		w.abandon()
-	}
-	w.fault = f
-	if !w.embedded && !w.abandoned {
-		w.startWorkers()
-	}
-	if w.twins {
-		w.startWorkers()
-	}
-	if w.abandoned {
-		w.awaitClean(func() { w.sweep(job.Retention) })
-	} else {
-		w.runJob()
-	}
-
-	struck = w.stricken() != nil
-	w.stopProcesses()
-	if w.embedded {
-		return struck
-	}
-	// When the statuses expire, nothing at all is left.
-	testenv.Eventually(w.t, "the jobs are forgotten", func() bool {
-		w.sweep(0)
-		return slices.Equal(w.subjects(queue.StateStream), []string{"wordmill.state.sweep"})
-	})
-	w.read(w.scratch).MustEqual(w.t, nil)
-	return struck || w.stricken() != nil
-}
-
-func (w *world) startWorkers() {
-	w.startWorker(job.MapWorker)
-	w.startWorker(job.ReduceWorker)
-}
-
-// abandon leaves a job whose submit died between two of its tasks.
-func (w *world) abandon() {
-	w.fault = fault{operation{submitter, "wordmill.task.map-small.X", true, 2}, diesBefore}
-	w.await(w.submit(w.request(), longLease).process)
-	if w.stricken() == nil {
-		w.t.Fatal("submit did not die")
-	}
-	w.victim = nil
-	testenv.Eventually(w.t, "the job has been quiet for a lease", func() bool {
-		record, err := w.queue.Status(w.t.Context(), w.statuses()[0].Spec.ID)
-		must(w.t, err)
-		now, err := w.queue.Now(w.t.Context())
-		must(w.t, err)
-		return now.Sub(record.Written) > shortLease
-	})
-}
-
-func (w *world) runJob() {
-	first := w.submit(w.request(), longLease)
-	testenv.Eventually(w.t, "submit exits", func() bool { return isClosed(first.exited) || first.wasFrozen() })
-	switch {
-	case first.wasFrozen():
-		w.awaitSweep()
-	case first.isDead():
-		w.submitAgain(first)
-	default:
-		must(w.t, first.err)
-		status := w.awaitEnd(first.printed)
-		if (status.State == job.Succeeded) != (w.failure == "") || !strings.Contains(status.Error, w.failure) {
-			w.t.Fatalf("the job %s: %s", status.State, status.Error)
-		}
-		// Redelivery alone must see to the clean-up.
-		w.awaitClean(func() {})
-		w.wantResult()
-	}
-	if p := w.stricken(); p != nil && p.wasFrozen() {
-		w.wakeLate(p)
-	}
-}
-
-func (w *world) awaitSweep() { w.awaitClean(func() { w.sweep(job.Retention) }) }
-
-func (w *world) wantResult() {
-	w.t.Helper()
-	want := w.want()
-	if w.failure != "" {
-		want = nil
-	}
-	if w.localOut {
-		testenv.ReadFiles(w.t, string(w.out)).MustEqual(w.t, want) // which sees hidden files too
-	}
-	w.read(w.out).MustEqual(w.t, want)
-}
-
-// submitAgain runs the command again after submit died, unless the result came all the same.
-func (w *world) submitAgain(dead *submission) {
-	switch {
-	case w.embedded:
-		// The queue and the scratch folder die with the process.
-		must(w.t, w.files.DeleteFolder(w.t.Context(), w.scratch))
-		w.startQueue()
-	case dead.printed != "":
-		if status := w.awaitEnd(dead.printed); status.State != job.Succeeded {
-			w.t.Fatalf("the job %s: %s", status.State, status.Error)
-		}
-	case w.fault.mishap == diesBefore:
-		// To die after one request is to die before the next, so that mishap tries what comes without a sweep.
-		w.awaitSweep()
-	}
-
-	if !maps.Equal(w.read(w.out), w.want()) || w.overwrite {
-		again := w.submit(w.request(), shortLease)
-		if w.await(again.process); again.printed != "" {
-			w.awaitEnd(again.printed)
-		}
-		// It may only be refused because the first job was whole, and went on.
-		if again.err != nil && !strings.Contains(again.err.Error(), "OUT "+string(w.out)) {
-			w.t.Fatal(again.err)
-		}
-	}
-	w.awaitSweep()
-	w.wantResult()
-}
-
-// wakeLate gives OUT to another job, then wakes a frozen process, which must change nothing.
-func (w *world) wakeLate(frozen *process) {
-	other := w.request()
-	other.Selection.Inputs = other.Selection.Inputs[:1]
-	want := testenv.CountWords(localText).Output(reducers)
-	w.changing.Lock()
-	must(w.t, w.files.DeleteFolder(w.t.Context(), w.out))
-	w.wholes = []testenv.Files{want}
-	w.changing.Unlock()
-	s := w.submit(other, longLease)
-	w.await(s.process)
-	must(w.t, s.err)
-	w.awaitEnd(s.printed)
-	before := w.statuses()
-
-	if frozen.thaw(); frozen.role != submitter {
-		frozen.stop()
-	}
-	w.await(frozen)
-	w.awaitClean(func() {})
-	w.read(w.out).MustEqual(w.t, want)
-	after := w.statuses()
-	// There may be one more: a submit that froze before its job existed makes it now, and is refused.
-	for _, status := range before {
-		if !slices.ContainsFunc(after, func(s job.Status) bool { return reflect.DeepEqual(s, status) }) {
-			w.t.Errorf("the status of job %s has changed", status.Spec.ID)
-		}
-	}
 }
