@@ -14,7 +14,7 @@ const Lost job.Outcome = "lost"
 // A straggler takes stragglerFactor times as long as the median task of its phase,
 // and by stragglerMargin, so that the jitter of tiny tasks makes none.
 const (
-	stragglerFactor = 2
+	stragglerFactor = 3
 	stragglerMargin = time.Second
 	// fewestForMedian is how many tasks must have committed before any is judged.
 	fewestForMedian = 3

@@ -66,7 +66,7 @@ func TestJudgingWhatTheEventsDoNotSay(t *testing.T) {
 
 func TestAStragglerIsSlowBothInProportionAndOutright(t *testing.T) {
 	for _, c := range []struct{ milliseconds, want []int }{
-		{[]int{4000, 4000, 4000, 7900, 8000}, []int{4}},
+		{[]int{4000, 4000, 4000, 11900, 12000}, []int{4}},
 		{[]int{10, 10, 10, 900, 1010}, []int{4}},
 		{[]int{1000, 1000, 1000, 3000, 9000}, []int{4, 3}},
 		{[]int{1000, 9000}, nil},

@@ -11,7 +11,7 @@ import (
 )
 
 // notesShown is how many retries, and how many stragglers, are listed below the timeline.
-const notesShown = 8
+const notesShown = 5
 
 type jobView struct {
 	monitor.Detail

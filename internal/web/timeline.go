@@ -18,7 +18,7 @@ const (
 	widestBlock = 1.0 / 16
 	// thinnestBar keeps an attempt visible, and thinnestNotable makes it catch the eye.
 	thinnestBar, thinnestNotable = 0.002, 0.006
-	narrowestLabelled            = 0.09
+	narrowestLabelled            = 0.11
 
 	tallestRow, flattestRow = 20, 4
 	// tallestLane is kept to by flattening the rows, as far as they go.
