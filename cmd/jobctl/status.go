@@ -81,7 +81,7 @@ func describeJob(j monitor.Job) string {
 	}
 	note("took", cli.Seconds(j.Took()))
 	label := "input"
-	for _, input := range j.Spec.Inputs {
+	for _, input := range j.Sources() {
 		note(label, input)
 		label = ""
 	}

@@ -25,7 +25,7 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 	var status job.Status
 	err := f.withQueue(ctx, display, func(q *queue.Queue) (err error) {
 		if status, err = q.Find(ctx, c.ID); err == nil {
-			status, err = follow(ctx, q, status, display)
+			status, err = follow(ctx, q, status.Spec, display)
 		}
 		return err
 	})
@@ -44,12 +44,17 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 	return errors.Join(cli.JobError(status), err)
 }
 
-func follow(ctx context.Context, q *queue.Queue, found job.Status, display *cli.Display) (job.Status, error) {
-	status, err := client.Client{System: lifecycle.System{Queue: q}}.Follow(ctx, found.Spec.ID, display.Show)
-	if errors.Is(err, queue.ErrDenied) && found.Spec.Overdue() {
-		// This user may not record the failure, but no worker publishes past the deadline.
-		found.State, found.Error = job.Failed, lifecycle.ErrTimedOut.Error()
-		return found, nil
+func follow(ctx context.Context, q *queue.Queue, spec job.Spec, display *cli.Display) (job.Status, error) {
+	c := client.Client{System: lifecycle.System{Queue: q}}
+	status, err := c.Follow(ctx, spec.ID, display.Show)
+	if !errors.Is(err, queue.ErrDenied) || !spec.Overdue() {
+		return status, err
 	}
+	// This user may not record the failure, but no worker starts to publish past the deadline.
+	record, err := q.Status(ctx, spec.ID)
+	if status = record.Value; err == nil && !status.State.Stoppable() {
+		return c.Follow(ctx, spec.ID, display.Show)
+	}
+	status.State, status.Error = job.Failed, lifecycle.ErrTimedOut.Error()
 	return status, err
 }

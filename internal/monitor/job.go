@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +33,16 @@ type Phase struct {
 
 // Title is the best name that the job has for people.
 func (j Job) Title() string {
-	return cmp.Or(j.Spec.Name, j.Spec.Key, strings.Join(j.Spec.Inputs, " "), string(j.Spec.ID))
+	return cmp.Or(j.Spec.Name, j.Spec.Key, strings.Join(j.Sources(), " "), string(j.Spec.ID))
+}
+
+// Sources says where the input comes from: the first few places, as they were typed.
+func (j Job) Sources() []string {
+	sources := slices.Clone(j.Spec.Inputs)
+	if at := slices.Index(sources, "-"); at >= 0 {
+		sources[at] = "standard input"
+	}
+	return sources
 }
 
 // Destination says where the output goes.
