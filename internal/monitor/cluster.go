@@ -37,27 +37,32 @@ func (p Pool) Stalled() bool { return p.Workers == 0 && (p.Queued > 0 || p.Runni
 
 // Cluster looks at the backlog and calls the roll.
 func (m *Monitor) Cluster(ctx context.Context) (cluster Cluster, err error) {
-	if cluster.Workers, err = m.roll.call(ctx, m.queue); err != nil {
-		return cluster, err
-	}
 	for _, kind := range []job.Kind{job.MapWorker, job.ReduceWorker} {
-		pool := Pool{Kind: kind}
-		if pool.Backlog, err = m.queue.Backlog(ctx, kind); err != nil {
+		backlog, err := m.queue.Backlog(ctx, kind)
+		if err != nil {
 			return cluster, err
 		}
-		for _, worker := range cluster.Workers {
-			switch {
-			case !slices.Contains(worker.Kinds, kind):
-			case worker.Draining:
-				pool.draining = true
-			default:
-				pool.Workers++
-				pool.Slots += worker.Concurrency
-			}
-		}
-		cluster.Pools = append(cluster.Pools, pool)
+		cluster.Pools = append(cluster.Pools, Pool{Kind: kind, Backlog: backlog})
 	}
-	return cluster, nil
+	// The roll call comes last, since it alone does not wait an outage out.
+	cluster.Workers, err = m.roll.call(ctx, m.queue)
+	for i := range cluster.Pools {
+		cluster.Pools[i].staff(cluster.Workers)
+	}
+	return cluster, err
+}
+
+func (p *Pool) staff(workers []job.Presence) {
+	for _, worker := range workers {
+		switch {
+		case !slices.Contains(worker.Kinds, p.Kind):
+		case worker.Draining:
+			p.draining = true
+		default:
+			p.Workers++
+			p.Slots += worker.Concurrency
+		}
+	}
 }
 
 // roll holds the answers to the last roll call.
