@@ -105,7 +105,9 @@ func TestJobctlShowsAJobFromQueueToEnd(t *testing.T) {
 	wantShown(t, viewer.start("jobctl", "status", id).Succeed(), `state +succeeded`, `map +100% +4/4 tasks`, `rank +100% +1/1 task`,
 		`words +16\n`, `map-\d +attempt 2 +worker `+dead+` died`, `12  be\n +4  to\n`)
 
-	later := c.summary(c.pipe("a", "--json", "-", c.s3("later")))
+	later := c.summary(c.pipe(`{"t":"a"}`+"\n{}\n{}\n", "--json", "--field=t", "-", c.s3("later")))
+	wantShown(t, viewer.start("jobctl", "status", string(later.ID)).Succeed(),
+		`input +standard input`, `records +1 counted, 2 without the field, 0 malformed`)
 	if jobs := askJobctl[[]shownJob](viewer, "list", "--limit=1"); len(jobs) != 1 || jobs[0].ID != later.ID {
 		t.Errorf("the newest job is given as %+v", jobs)
 	}
@@ -120,7 +122,7 @@ func TestJobctlWaitExitsAsSubmitWould(t *testing.T) {
 	t.Parallel()
 	_, c, viewer := newGuardedCluster(t)
 	c.pipe("\xff", "--detach", "--key=bad", "-", c.s3("bad")).Succeed()
-	c.pipe("a", "--detach", "--key=late", "--timeout=3s", "-", c.s3("late")).Succeed()
+	c.pipe("a", "--detach", "--key=late", "--timeout=5s", "-", c.s3("late")).Succeed()
 	overdue := viewer.start("jobctl", "wait", "late")
 
 	interrupted := c.start("jobctl", "wait", "bad")

@@ -112,10 +112,13 @@ func describeCounters(d monitor.Detail) string {
 		}
 	}
 	c := d.Counters
+	if records := d.Records(); records != "" {
+		rows.add("records", records)
+	}
 	note("words", cli.Commas(c.Words), c.Words > 0)
 	note("distinct", cli.Commas(c.Distinct), c.Distinct > 0)
 	note("shuffled", size(c.ShuffleBytes), c.ShuffleBytes > 0)
-	note("output", size(c.OutputBytes), c.OutputBytes > 0)
+	note("written", cli.Count(c.Written, "word")+", "+size(c.OutputBytes), c.OutputBytes > 0)
 	return rows.section(heading)
 }
 

@@ -3,9 +3,12 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -51,6 +54,16 @@ func (j Job) Destination() string {
 		return "fetched by submit"
 	}
 	return string(j.Spec.Out)
+}
+
+// Records says what became of the input's records, or is empty if it has none.
+func (j Job) Records() string {
+	c := j.Counters
+	if c.Records+c.SkippedRecords+c.BadRecords == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s counted, %s without the field, %s malformed",
+		humanize.Comma(c.Records), humanize.Comma(c.SkippedRecords), humanize.Comma(c.BadRecords))
 }
 
 // Took is the time from submission to the end, or to now.
