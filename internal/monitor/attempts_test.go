@@ -19,8 +19,8 @@ func try(number int, worker string, outcome job.Outcome, start, end int) Attempt
 	}
 }
 
-func begun(worker string, start int) Attempt {
-	return try(0, worker, job.Started, start, start)
+func begun(start int) Attempt {
+	return try(0, "a", job.Started, start, start)
 }
 
 func TestJudgingWhatTheEventsDoNotSay(t *testing.T) {
@@ -30,17 +30,17 @@ func TestJudgingWhatTheEventsDoNotSay(t *testing.T) {
 		present  present
 		want     string
 	}{
-		"heard from":     {[]Attempt{begun("a", 0)}, present{reports: speaking("a")}, "started 20s"},
-		"just started":   {[]Attempt{begun("a", 19)}, present{}, "started 1s"},
-		"silent":         {[]Attempt{begun("a", 0)}, present{}, "lost 20s"},
-		"silent to end":  {[]Attempt{begun("a", 0)}, present{ended: second(5)}, "lost 5s"},
-		"end unrecorded": {[]Attempt{begun("a", 0)}, present{complete: map[job.Phase]bool{job.Map: true}}, "committed 0s"},
+		"heard from":     {[]Attempt{begun(0)}, present{reports: speaking("a")}, "started 20s"},
+		"just started":   {[]Attempt{begun(19)}, present{}, "started 1s"},
+		"silent":         {[]Attempt{begun(0)}, present{}, "lost 20s"},
+		"silent to end":  {[]Attempt{begun(0)}, present{ended: second(5)}, "lost 5s"},
+		"end unrecorded": {[]Attempt{begun(0)}, present{complete: map[job.Phase]bool{job.Map: true}}, "committed 0s"},
 		"died": {
-			[]Attempt{try(0, "b", job.Committed, 10, 11), begun("a", 0)}, present{},
+			[]Attempt{try(0, "b", job.Committed, 10, 11), begun(0)}, present{},
 			"lost 10s, committed 1s worker a died or lost touch",
 		},
 		"back under its name": {
-			[]Attempt{begun("a", 0), begun("a", 12)}, present{reports: speaking("a")},
+			[]Attempt{begun(0), begun(12)}, present{reports: speaking("a")},
 			"lost 12s, started 8s worker a died or lost touch",
 		},
 		"handed back": {
@@ -48,7 +48,7 @@ func TestJudgingWhatTheEventsDoNotSay(t *testing.T) {
 			"handed-back 2s, committed 3s worker a was stopped, and handed the task back",
 		},
 		"twins": {
-			[]Attempt{begun("a", 0), try(0, "b", job.Committed, 10, 11)}, present{reports: speaking("a")},
+			[]Attempt{begun(0), try(0, "b", job.Committed, 10, 11)}, present{reports: speaking("a")},
 			"started 20s, committed 1s worker a was silent for too long, so a twin was started",
 		},
 	} {
