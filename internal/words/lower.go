@@ -20,7 +20,7 @@ type lowerer struct {
 
 func (l *lowerer) add(batch Batch) error {
 	if len(batch.Spans) == 0 {
-		return nil
+		return l.sink(batch)
 	}
 	if allASCII := lowerASCII(batch.Text[batch.Spans[0].Start:batch.Spans[len(batch.Spans)-1].End]); allASCII {
 		return l.sink(batch)

@@ -67,6 +67,9 @@ func (s *ngramScanner) scanLines(lines Batch) error {
 }
 
 func (s *ngramScanner) join(batch Batch) error {
+	if len(batch.Spans) == 0 {
+		return s.flush()
+	}
 	const short = 16
 	text, n := batch.Text[:len(batch.Text)+Padding], uint(s.n)
 	for _, span := range batch.Spans {

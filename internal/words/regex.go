@@ -68,6 +68,8 @@ type regexScanner struct {
 	regex   *Regex
 	lines   Scanner
 	matches batcher
+	// exposure is the most bytes that can have been searched since the last look at the sink.
+	exposure int
 }
 
 func (r *Regex) newScanner(sink Sink) Scanner {
@@ -89,6 +91,9 @@ func (s *regexScanner) search(lines Batch) error {
 	for _, span := range lines.Spans {
 		line := lines.Text[span.Start:span.End]
 		for from := 0; from < len(line); {
+			if err := s.heedSink(len(line) - from); err != nil {
+				return err
+			}
 			match, base := s.regex.find(line, from)
 			if match == nil {
 				break
@@ -105,4 +110,14 @@ func (s *regexScanner) search(lines Batch) error {
 		}
 	}
 	return s.matches.flush()
+}
+
+// heedSink lets the sink stop the scan now and then. Each search may read the
+// whole rest of its line and find nothing to count, which on a long line is hours.
+func (s *regexScanner) heedSink(toSearch int) error {
+	if s.exposure += toSearch; s.exposure < MaxLength {
+		return nil
+	}
+	s.exposure = 0
+	return s.matches.sink(Batch{Text: s.matches.batch.Text})
 }

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -276,6 +277,17 @@ func TestLowerCaseKeepsEachWordsCount(t *testing.T) {
 	err := sink(Batch{Text: padded("AȺİa"), Spans: []Span{{0, 1}, {1, 3}, {3, 5}, {5, 6}}, Counts: []uint64{1, 20, 300, 4000}})
 	if want := (map[string]uint64{"a": 4001, "ⱥ": 20, "i": 300}); err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
+	}
+}
+
+func TestASinkCanStopASearchThatFindsNothing(t *testing.T) {
+	t.Parallel()
+	stop := errors.New("stop")
+	rules := compile(t, Settings{Regex: "(a*b)?", Lowercase: true, NGram: 2})
+	line := padded(strings.Repeat("a", MaxLength))
+	// Each of 16 million searches would read to the end.
+	if _, err := rules.NewScanner(func(Batch) error { return stop }).Scan(line, true); !errors.Is(err, stop) {
+		t.Errorf("got %v, want the sink's error", err)
 	}
 }
 

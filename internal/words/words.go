@@ -27,7 +27,7 @@ type Batch struct {
 	Counts []uint64
 }
 
-// Sink receives words.
+// Sink receives words. A batch of none asks it whether to go on.
 type Sink func(Batch) error
 
 // Scanner finds the words of one text after another.
