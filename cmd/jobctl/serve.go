@@ -37,7 +37,7 @@ func (c *serveCommand) Run(ctx context.Context, f *flags, streams cli.Streams) e
 		return cli.Usagef("--listen must be HOST:PORT, such as %s", defaultListen)
 	}
 	if c.Probe {
-		return probe(ctx, pageURL(host, port)+"/readyz")
+		return cli.Probe(ctx, address)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
@@ -53,7 +53,7 @@ func (c *serveCommand) Run(ctx context.Context, f *flags, streams cli.Streams) e
 	go func() { stop(server.Serve(listener)) }()
 
 	_, port, _ = net.SplitHostPort(listener.Addr().String())
-	if url := pageURL(host, port); c.JSON {
+	if url := cli.LocalURL(host, port); c.JSON {
 		err = cli.PrintJSON(streams.Out, map[string]string{"url": url})
 	} else {
 		display.Say("The dashboard is at " + url)
@@ -103,29 +103,4 @@ func (l *natsLink) feed(ctx context.Context, services cli.Services, display *cli
 			return errors.New("NATS has closed the connection for good: check the credentials")
 		}
 	})
-}
-
-// pageURL is where this machine finds a listener.
-func pageURL(host, port string) string {
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(host, port)
-}
-
-// probe is a health check for an image that holds nothing but Wordmill.
-func probe(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	response, err := (&http.Client{Timeout: cli.ClientPatience}).Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return errors.New("the dashboard is not ready")
-	}
-	return nil
 }

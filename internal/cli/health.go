@@ -51,16 +51,21 @@ func serveHealth(ctx context.Context, address string, metrics http.Handler) (*he
 
 func (h *health) close() { _ = h.server.Close() }
 
-// probe is a health check for an image that holds nothing but Wordmill.
-func probe(ctx context.Context, address string) error {
+// LocalURL is where this machine finds a listener.
+func LocalURL(host, port string) string {
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// Probe is a health check for an image that holds nothing but Wordmill.
+func Probe(ctx context.Context, address string) error {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return Usagef("--probe needs --listen HOST:PORT")
 	}
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(host, port)+"/readyz", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, LocalURL(host, port)+"/readyz", nil)
 	if err != nil {
 		return err
 	}
@@ -69,7 +74,7 @@ func probe(ctx context.Context, address string) error {
 		return err
 	}
 	if response.StatusCode != http.StatusOK {
-		err = errors.New("the worker is not ready")
+		err = errors.New(address + " is not ready")
 	}
 	return errors.Join(err, response.Body.Close())
 }

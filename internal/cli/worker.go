@@ -35,7 +35,7 @@ type workerFlags struct {
 // Run works until a signal comes, which is the ordinary way for a worker to end.
 func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 	if f.Probe {
-		return probe(ctx, f.Listen)
+		return Probe(ctx, f.Listen)
 	}
 	config, err := f.Allot()
 	if err != nil {
