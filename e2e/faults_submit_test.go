@@ -32,7 +32,7 @@ func killSubmit(s *site) {
 	s.wantExact("out")
 }
 
-// killEmbeddedSubmit leaves uploads that no worker knows of. The next submit that can reach them aborts them.
+// killEmbeddedSubmit leaves uploads and parts that no worker knows of. The next submit that can reach them removes them.
 func killEmbeddedSubmit(s *site) {
 	s = s.seenBy(s.embedded())
 	snare := s.snare(writesPart, 2)
@@ -45,6 +45,24 @@ func killEmbeddedSubmit(s *site) {
 	s.wantHealthy() // a job that does not use the store
 	s.count("elsewhere").Succeed()
 	s.wantNothing("out")
+
+	snare = s.snare(publishesMarker, 0)
+	killed = snare.count("out")
+	snare.await(1)
+	killed.Kill()
+	s.count("out").Succeed()
+	s.wantExact("out")
+
+	// A whole result stays, even without its marker, though its job did not live to clean up.
+	s.remove("out")
+	snare = s.snare(abortsUpload, 0)
+	killed = snare.count("out")
+	snare.await(1)
+	killed.Kill()
+	s.minio.Delete(s.t, s.bucket, "out/_SUCCESS")
+	s.count("out").Fail(1, "already holds")
+	s.put("out", testenv.Files{"_SUCCESS": ""})
+	s.wantExact("out")
 }
 
 func interruptSubmit(s *site) {

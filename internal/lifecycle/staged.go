@@ -55,19 +55,27 @@ func (s notingStore) note(ctx context.Context, handle job.Handle) error {
 // ClearWork discards what an ended job staged, and deletes its working folder. If
 // a discard fails, the notes stay for another try.
 func ClearWork(ctx context.Context, files store.Store, work job.Location) error {
-	notes := work.Join(notesFolder)
-	err := forEachIn(ctx, files, notes, func(ctx context.Context, note job.Location) error {
-		return discardNoted(ctx, files, note)
+	err := forEachIn(ctx, files, work.Join(notesFolder), func(ctx context.Context, note job.Location) error {
+		handle, err := readNote(ctx, files, note)
+		if err != nil {
+			return err
+		}
+		return files.Discard(ctx, handle)
 	})
 	if err == nil {
 		return unlessMissing(files.DeleteFolder(ctx, work))
 	}
-	return errors.Join(err, forEachIn(ctx, files, work, func(ctx context.Context, object job.Location) error {
-		if object.Within(notes) {
+	return errors.Join(err, KeepOnlyNotes(ctx, files, work))
+}
+
+// KeepOnlyNotes deletes the rest of an ended job's working folder.
+func KeepOnlyNotes(ctx context.Context, files store.Store, work job.Location) error {
+	return forEachIn(ctx, files, work, func(ctx context.Context, object job.Location) error {
+		if object.Within(work.Join(notesFolder)) {
 			return nil
 		}
 		return files.Delete(ctx, object)
-	}))
+	})
 }
 
 // forEachIn passes over what another End has deleted meanwhile.
@@ -83,14 +91,25 @@ func forEachIn(ctx context.Context, files store.Store, folder job.Location, do f
 	return group.Wait()
 }
 
-func discardNoted(ctx context.Context, files store.Store, note job.Location) error {
+// Noted lists the uploads that a job has begun, whatever became of them.
+func Noted(ctx context.Context, files store.Store, work job.Location) (handles []job.Handle, _ error) {
+	for note, err := range files.List(ctx, work.Join(notesFolder)) {
+		if err != nil {
+			return nil, err
+		}
+		handle, err := readNote(ctx, files, note.Location)
+		if err != nil {
+			return nil, err
+		}
+		handles = append(handles, handle)
+	}
+	return handles, nil
+}
+
+func readNote(ctx context.Context, files store.Store, note job.Location) (job.Handle, error) {
 	var record bytes.Buffer
 	if err := store.Copy(ctx, &record, files, note); err != nil {
-		return err
+		return job.Handle{}, err
 	}
-	handle, err := job.Decode[job.Handle](record.Bytes())
-	if err != nil {
-		return err
-	}
-	return files.Discard(ctx, handle)
+	return job.Decode[job.Handle](record.Bytes())
 }

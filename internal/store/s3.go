@@ -85,7 +85,7 @@ func (s *S3) Stat(ctx context.Context, at job.Location) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	return Object{Location: at, Size: info.Size, Version: info.ETag}, nil
+	return Object{Location: at, Size: info.Size, Version: info.ETag, Mark: info.Metadata.Get(markHeader)}, nil
 }
 
 // Put implements Store.

@@ -77,7 +77,7 @@ func (u *objectUpload) sendPart(ctx context.Context, part *piece) error {
 }
 
 func (u *objectUpload) Handle() job.Handle {
-	return job.Handle{Location: u.handle.Location, Upload: u.handle.Upload}
+	return job.Handle{Location: u.handle.Location, Upload: u.handle.Upload, Mark: u.handle.Mark}
 }
 
 func (u *objectUpload) Finish() (job.Handle, error) {

@@ -37,6 +37,8 @@ type Object struct {
 	Size     int64
 	// Version is the ETag, or a file's size and modification time.
 	Version string
+	// Mark is that of the handle that published the object. Only Stat on S3 sets it.
+	Mark string
 }
 
 // Store is the contract that both back ends meet. It is safe for concurrent use.
@@ -88,7 +90,7 @@ type Store interface {
 // Upload receives the bytes of a staged object, of any size, in bounded memory.
 type Upload interface {
 	io.Writer
-	// Handle names the upload from the start. It is good for Discard only.
+	// Handle names the upload from the start. It cannot be published.
 	Handle() job.Handle
 	// Finish makes the bytes durable and returns their handle.
 	Finish() (job.Handle, error)
