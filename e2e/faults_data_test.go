@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -122,6 +123,15 @@ func fillWorkersDisk(s *site) {
 	s.wantNothing("out")
 }
 
+// copyTask makes a message that NATS does not take for a duplicate.
+func (s *site) copyTask(tasks jetstream.Stream, sequence uint64) *nats.Msg {
+	s.t.Helper()
+	message, err := tasks.GetMsg(s.t.Context(), sequence)
+	must(s.t, err)
+	message.Header.Del(nats.MsgIdHdr)
+	return &nats.Msg{Subject: message.Subject, Header: message.Header, Data: message.Data}
+}
+
 // sendBogusMessages puts them in the queue ahead of a job's own tasks.
 func sendBogusMessages(s *site) {
 	ctx, q, js := s.t.Context(), s.openQueue(), s.jetStream()
@@ -135,10 +145,7 @@ func sendBogusMessages(s *site) {
 	subject := "wordmill.task.map-small." + id
 	var genuine []*nats.Msg
 	for sequence := range uint64(siteMaps) {
-		message, err := tasks.GetMsg(ctx, sequence+1)
-		must(s.t, err)
-		message.Header.Del(nats.MsgIdHdr)
-		genuine = append(genuine, &nats.Msg{Subject: subject, Header: message.Header, Data: message.Data})
+		genuine = append(genuine, s.copyTask(tasks, sequence+1))
 	}
 	must(s.t, tasks.Purge(ctx))
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -159,16 +160,28 @@ func pileUpTwins(s *site) {
 	var links []*testenv.TCPProxy
 	for twin := range twins {
 		link := testenv.StartTCPProxy(s.t, s.natsURL)
-		snare.seenBy(snare.with("WORDMILL_NATS_URL=" + link.URL)).worker(job.MapWorker)
-		snare.await(twin + 1)
-		link.Stall()
-		links = append(links, link)
+		snare.seenBy(snare.with("WORDMILL_NATS_URL="+link.URL)).worker(job.MapWorker, "--log-level=debug").Await("task started")
+		if links = append(links, link); twin < twins-1 {
+			link.Stall()
+		}
 	}
-	judge := s.worker(job.MapWorker)
-	judge.Await("task is suspected")
 	for _, link := range links {
 		link.Resume()
 	}
+
+	// The twins renew the lease, so it takes a copy of the task that has been lent before to call in a judge.
+	ctx, js := s.t.Context(), s.jetStream()
+	tasks, err := js.Stream(ctx, queue.TaskStream)
+	must(s.t, err)
+	_, err = js.PublishMsg(ctx, s.copyTask(tasks, 1))
+	must(s.t, err)
+	consumer, err := tasks.Consumer(ctx, queue.Lane{Kind: job.MapWorker}.Consumer())
+	must(s.t, err)
+	lent, err := consumer.Next()
+	must(s.t, err)
+	must(s.t, lent.Nak())
+
+	judge := s.worker(job.MapWorker)
 	judge.Await("other workers are still running it")
 	snare.release()
 	s.worker(job.ReduceWorker)

@@ -19,7 +19,8 @@ var ErrFull = errors.New("NATS is out of storage")
 // errNotYet asks for another try although NATS is well.
 var errNotYet = errors.New("not settled yet")
 
-const maxTimeout = 30 * time.Second
+// maxTimeout bounds one try, and so the time that a lost request costs.
+const maxTimeout = 10 * time.Second
 
 // retry repeats a request until NATS gives a definite answer or ctx ends.
 func (q *Queue) retry(ctx context.Context, request func(context.Context) error) error {
