@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/minio/minio-go/v7"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -187,6 +188,15 @@ func sweepAfterTheDead(s *site) {
 	must(s.t, err)
 	must(s.t, tasks.Purge(s.t.Context(), jetstream.WithPurgeSubject("wordmill.task.*."+lost)))
 
+	// An upload that begins after its job has ended, and whose ID nobody hears.
+	workers := []*testenv.Program{s.worker(job.MapWorker), s.worker(job.ReduceWorker)}
+	s.count("late").Succeed()
+	for _, worker := range workers {
+		worker.Kill()
+	}
+	_, err = s.minio.Client.NewMultipartUpload(s.t.Context(), s.bucket, "late/part-r-00001", minio.PutObjectOptions{})
+	must(s.t, err)
+
 	// A job that fails with parts staged, while the store will not abort them.
 	var refusing atomic.Bool
 	refusing.Store(true)
@@ -210,4 +220,5 @@ func sweepAfterTheDead(s *site) {
 	s.get("scratch").MustEqual(s.t, strangers)
 	s.remove("scratch")
 	s.wantNothing("out")
+	s.wantExact("late")
 }

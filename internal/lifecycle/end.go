@@ -40,9 +40,9 @@ func (s System) deleteFolder(ctx context.Context, folder job.Location) error {
 
 // discardStrays drops the uploads that have no note: empty ones, whose writer died
 // or never heard their ID, and those of an earlier job that lost its notes. Since
-// they could be anyone's, they are taken only while OUT is surely this job's.
+// they could be anyone's, they are taken only while no other job can need them.
 func (s System) discardStrays(ctx context.Context, status job.Status) error {
-	if owns, err := s.ownsOut(ctx, status); !owns {
+	if may, err := s.mayTakeStrays(ctx, status); !may {
 		return err
 	}
 	return unlessMissing(forEach(ctx, status.Spec.OutputNames(), func(ctx context.Context, name string) error {
@@ -50,16 +50,16 @@ func (s System) discardStrays(ctx context.Context, status job.Status) error {
 		if err != nil || len(strays) == 0 {
 			return err
 		}
-		// Asked after listing: if the claim still stands, no later job's upload
-		// is in the list, however long this process is paused from here on.
-		if owns, err := s.ownsOut(ctx, status); !owns {
+		// Asked after listing: if the answer stands, the list holds no upload that
+		// will be published, however long this process is paused from here on.
+		if may, err := s.mayTakeStrays(ctx, status); !may {
 			return err
 		}
 		return forEach(ctx, strays, s.Store.Discard)
 	}))
 }
 
-func (s System) ownsOut(ctx context.Context, status job.Status) (bool, error) {
+func (s System) mayTakeStrays(ctx context.Context, status job.Status) (bool, error) {
 	switch spec := status.Spec; {
 	case spec.MapTasks == 0:
 		return false, nil // it may have been refused because OUT is another's
@@ -67,9 +67,14 @@ func (s System) ownsOut(ctx context.Context, status job.Status) (bool, error) {
 		return true, nil
 	case status.State != job.Succeeded && (s.Embedded || status.OutTaken):
 		return false, nil // a claim keeps out only those who use the same NATS
-	default:
-		return s.Queue.HoldsClaim(ctx, spec.Out, spec.ID)
 	}
+	held, err := s.Queue.HoldsClaim(ctx, status.Spec.Out, status.Spec.ID)
+	if held || err != nil || status.State != job.Succeeded {
+		return held, err
+	}
+	// Nothing more can be published beside a marker, and --overwrite deletes it before anything is staged.
+	_, err = s.Store.Stat(ctx, status.Marker.Location)
+	return err == nil, unlessMissing(err)
 }
 
 // unlessMissing passes over what is gone, such as a bucket, as nothing is left of it.
