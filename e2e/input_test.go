@@ -62,8 +62,11 @@ func inputCases(t *testing.T) map[string]inputCase {
 		"malformed record": {files: testenv.Files{"a.jsonl": "{}\n{\n"}, flags: "--field=text", says: []string{"a.jsonl", "offset 3"}},
 		"no field named":   {files: testenv.Files{"a.jsonl.gz": gzipMember(t, `{"body":""}`)}, says: []string{"--field", `"body"`}},
 		"no such field":    {files: testenv.Files{"a.jsonl.gz": gzipMember(t, `{"body":""}`)}, flags: "--field=text", says: []string{"no record", `"body"`}},
-		"Parquet":          {files: testenv.Files{"a.parquet": string(shapes)}, flags: "--field=meta.title --split-size=300", want: "p\t1\nq\t1\n", skipped: 2},
-		"no column named":  {files: testenv.Files{"a.parquet": string(shapes)}, says: []string{"--field", `"meta.title"`}},
+		"no such field in many records": {
+			files: testenv.Files{"a.jsonl": `{"body":""}` + "\n" + `{"title":""}`}, flags: "--field=text", says: []string{"no record", `"body", "title"`},
+		},
+		"Parquet":         {files: testenv.Files{"a.parquet": string(shapes)}, flags: "--field=meta.title --split-size=300", want: "p\t1\nq\t1\n", skipped: 2},
+		"no column named": {files: testenv.Files{"a.parquet": string(shapes)}, says: []string{"--field", `"meta.title"`}},
 
 		"odd names": {files: testenv.Files{"k:1": "w", "k+1": "w", "k 1": "w", "k%2B1": "w"}, want: "w\t4\n"},
 
@@ -72,6 +75,9 @@ func inputCases(t *testing.T) map[string]inputCase {
 		},
 		"the greatest count": {
 			files: testenv.Files{"a": "w" + half, "b": "w\t9223372036854775807\n"}, flags: "--input-format=counts", want: "w\t18446744073709551615\n",
+		},
+		"a total past 64 bits": {
+			files: testenv.Files{"a": "v" + half, "b": "w" + half}, flags: "--input-format=counts --reducers=2", says: []string{"64 bits"},
 		},
 		"a count past 64 bits": {files: testenv.Files{"a": "w" + half, "b": "w" + half}, flags: "--input-format=counts", says: []string{"64 bits"}},
 	}

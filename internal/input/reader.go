@@ -62,9 +62,6 @@ func (r Reader) Read(ctx context.Context, split job.Split, consumer Consumer) (j
 			return job.ReadCounters{}, err
 		}
 	}
-	if r.Spec.MapTasks == 1 {
-		return t.counters, t.counters.CheckField(r.Spec.Reading)
-	}
 	return t.counters, nil
 }
 

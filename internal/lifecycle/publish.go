@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
 )
+
+var errTotalOverflows = errors.New("the total of all counts passes 64 bits")
 
 // Publish makes the output of a job visible once all its tasks have committed,
 // and marks it succeeded. It does nothing to a job that has ended.
@@ -25,9 +28,14 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		if err != nil {
 			return err
 		}
-		counters.Add(entry.Counters)
+		if counters.Add(entry.Counters); counters.Words < entry.Counters.Words {
+			return errTotalOverflows
+		}
 		handles = append(handles, entry.Staged...)
 		top = job.KeepTop(append(top, entry.Top...))
+	}
+	if err := counters.CheckField(spec.Reading); err != nil {
+		return err
 	}
 	_, marker, err := takeMarker(spec.Out, handles)
 	if err != nil {
