@@ -8,6 +8,7 @@ RUN CGO_ENABLED=0 go build -trimpath -o /image/bin/ \
       -ldflags "-s -w ${VERSION:+-X github.com/wordmill/wordmill/internal/cli.version=$VERSION}" \
       ./cmd/... ./deploy/compose/asowner \
  && mkdir -p /image/etc/ssl/certs && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \
+ && cp LICENSE NOTICE /image/ \
  && mkdir -m 1777 /image/spill
 
 FROM scratch

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -63,14 +64,38 @@ func TestNothingSpansRecordsOrFiles(t *testing.T) {
 	}
 }
 
+// longWindow is a zstd frame with a window of 128 MiB and one raw block.
+const longWindow = "\x28\xb5\x2f\xfd\x00\x88\x11\x00\x00x\n"
+
 func TestTheMemoryThatARefusalAsksForWillDo(t *testing.T) {
 	t.Parallel()
-	// A zstd frame with a window of 128 MiB and one raw block.
-	in := testenv.Files{"long.zst": "\x28\xb5\x2f\xfd\x00\x88\x11\x00\x00x\n"}.Write(t)
-	got := submit(t, "", "--memory=256MiB", "--concurrency=1", in, "-")
+	in := testenv.Files{"long.zst": longWindow}.Write(t)
+	got := submit(t, "", "--memory=256MiB", "--concurrency=3", in, "-")
 	got.refused(t, 1, "long.zst", "window is 128 MiB")
 	asked := regexp.MustCompile(`\d+MiB`).FindString(got.stderr)
-	wantText(t, submit(t, "", "--memory="+asked, "--concurrency=1", in, "-").succeeded(t), "x\t1\n")
+	wantText(t, submit(t, "", "--memory="+asked, "--concurrency=3", in, "-").succeeded(t), "x\t1\n")
+}
+
+func TestManyCoresRefuseNothingThatFewWouldTake(t *testing.T) {
+	t.Parallel()
+	files := testenv.Files{}
+	for i := range 12 {
+		files[fmt.Sprint(i, ".txt")], files[fmt.Sprint(i, ".zst")] = "y", longWindow
+	}
+	stopWords := fileOf(t, "y\n"+strings.Repeat("a\n", 700_000))
+	got := submit(t, "", "--memory=1GiB", "--concurrency=15", "--split-size=1", "--stopwords", stopWords, files.Write(t), "-")
+	wantText(t, got.succeeded(t), "x\t12\n")
+}
+
+func TestALineTooLongForARegexIsNamed(t *testing.T) {
+	t.Parallel()
+	in := testenv.Files{"long.log": "a\n" + strings.Repeat("word ", 4<<20)}.Write(t)
+	submit(t, "", "--regex=x", in, "-").refused(t, 1, "long.log", "offset 2", "--regex")
+}
+
+func TestAWordOfAnEarlierResultCannotHoldALineEnd(t *testing.T) {
+	t.Parallel()
+	submit(t, `{"word":"a\nb","count":1}`, "--input-format=counts", "-", "-").refused(t, 1, "line end")
 }
 
 func TestAResultAddsToEarlierOnes(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wordmill/wordmill/internal/input/jsonl"
 	"github.com/wordmill/wordmill/internal/words"
@@ -47,6 +48,9 @@ func parseCount(line []byte) (word []byte, count uint64, err error) {
 		}
 		if json.Unmarshal(line, &record) != nil || record.Word == nil || record.Count == nil {
 			return nil, 0, fmt.Errorf(`%.40q must be a word, a tab and a number, or {"word":…,"count":…}`, line)
+		}
+		if strings.ContainsAny(*record.Word, lineEnds) {
+			return nil, 0, errors.New("its word holds a line end")
 		}
 		return []byte(*record.Word), *record.Count, nil
 	}

@@ -30,8 +30,11 @@ func lineError(offset int64, err error) error {
 
 // explainFault adds the file, the place and the way out to what is wrong with some input.
 // inFile describes an offset in the bytes of a piece, and inText one in the UTF-8 that was made of them.
-func explainFault(name job.Location, err error, inFile, inText func(offset int64) string) error {
+func (t *task) explainFault(name job.Location, err error, inFile, inText func(offset int64) string) error {
 	if inflating, ok := errors.AsType[inflateError](err); ok {
+		if _, short := errors.AsType[buffer.ShortError](inflating.cause); short {
+			return fmt.Errorf("%s cannot be read: %w", name, inflating.cause)
+		}
 		return fmt.Errorf("%s %w", name, inflating)
 	}
 	if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
@@ -39,9 +42,14 @@ func explainFault(name job.Location, err error, inFile, inText func(offset int64
 			"name its encoding with --encoding, leave it out with --exclude, or count it anyway with --on-invalid replace",
 			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, inFile(invalid.Offset))
 	}
-	if word, ok := errors.AsType[longWordError](err); ok && word.short != nil {
+	switch word, ok := errors.AsType[longWordError](err); {
+	case !ok:
+	case word.short != nil:
 		return fmt.Errorf("%s has a long word at %s; %w", name, inText(word.offset), word.short)
-	} else if ok {
+	case t.counting.Regex != "":
+		return fmt.Errorf("%s has a line longer than 16 MiB, the most that --regex can search, at %s: leave the file out with --exclude",
+			name, inText(word.offset))
+	default:
 		return fmt.Errorf("%s has a word longer than 16 MiB at %s: leave the file out with --exclude, or choose a --tokenizer that fits it",
 			name, inText(word.offset))
 	}

@@ -129,7 +129,7 @@ func (t *task) readParquet(src source) error {
 		return stored.failure
 	case fault != nil:
 		row := func(int64) string { return fmt.Sprintf("row %d", t.columns.Row()) }
-		return explainFault(src.Location, fault, row, row)
+		return t.explainFault(src.Location, fault, row, row)
 	case err != nil:
 		return notParquet(src.Location, err)
 	}

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/text/transform"
 
-	"github.com/wordmill/wordmill/internal/input/buffer"
 	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/input/compressed"
 	"github.com/wordmill/wordmill/internal/job"
@@ -154,7 +153,7 @@ func (t *task) readText(src source, k kind, separators string, read func(io.Read
 		}
 		return inFile(offset)
 	}
-	return explainFault(src.Location, err, inFile, inText)
+	return t.explainFault(src.Location, err, inFile, inText)
 }
 
 // inflater marks the errors of decompression as such.
@@ -172,9 +171,6 @@ func (i inflater) Read(p []byte) (int, error) {
 type inflateError struct{ cause error }
 
 func (e inflateError) Error() string {
-	if _, short := errors.AsType[buffer.ShortError](e.cause); short {
-		return fmt.Sprintf("cannot be read: %v", e.cause)
-	}
 	return fmt.Sprintf("is cut short, damaged, or not what its suffix says (%v): fetch it again, or leave it out with --exclude", e.cause)
 }
 

@@ -2,7 +2,6 @@ package words
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -66,7 +65,6 @@ func (r *Regex) find(line []byte, from int) (match []int, base int) {
 // regexScanner makes words of the matches that are not empty.
 type regexScanner struct {
 	regex   *Regex
-	lines   Scanner
 	matches batcher
 	// exposure is the most bytes that can have been searched since the last look at the sink.
 	exposure int
@@ -74,16 +72,7 @@ type regexScanner struct {
 
 func (r *Regex) newScanner(sink Sink) Scanner {
 	s := &regexScanner{regex: r, matches: batcher{sink: sink}}
-	s.lines = NewLineScanner(s.search)
-	return s
-}
-
-func (s *regexScanner) Scan(block []byte, atEnd bool) (int, error) {
-	consumed, err := s.lines.Scan(block, atEnd)
-	if err == nil && len(block)-consumed > MaxLength {
-		err = fmt.Errorf("a line is longer than 16 MiB, the most that --regex can search: it starts %.60q", block[consumed:])
-	}
-	return consumed, err
+	return NewLineScanner(s.search)
 }
 
 func (s *regexScanner) search(lines Batch) error {

@@ -30,7 +30,7 @@ func (a *attempt) underStrike(ctx context.Context, work func() error) error {
 		return a.judge(ctx)
 	case strikes >= strikesToRunAlone:
 		a.log.Warn("task runs alone", "strikes", strikes)
-		if err := a.takeAllSlots(ctx); err != nil {
+		if err := a.takeSlots(ctx, int64(a.Concurrency)); err != nil {
 			return err
 		}
 	}
@@ -68,15 +68,4 @@ func (a *attempt) judge(ctx context.Context) error {
 	return fmt.Errorf("task %s%s killed its worker %d times, %d of them running alone: "+
 		"look in the workers' logs, and check that --memory fits their limit",
 		a.task.Name(), a.describeInput(ctx), strikes, strikes-strikesToRunAlone)
-}
-
-// takeAllSlots waits empty-handed, or two suspects would wait for each other.
-func (a *attempt) takeAllSlots(ctx context.Context) error {
-	a.slots.Release(a.slotsHeld)
-	a.slotsHeld = 0
-	if err := a.slots.Acquire(ctx, int64(a.Concurrency)); err != nil {
-		return err
-	}
-	a.slotsHeld = int64(a.Concurrency)
-	return nil
 }

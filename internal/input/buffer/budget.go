@@ -78,7 +78,7 @@ func (b *Budget) check(use Use, bytes int64) error {
 		need += held
 	}
 	if need > b.limit {
-		return ShortError{Need: need, Have: b.limit}
+		return ShortError{Need: need}
 	}
 	return nil
 }
@@ -103,11 +103,13 @@ func (b *Budget) Resize(use Use, buffer *[]byte, size int) error {
 }
 
 // ShortError says that input needs more memory than the task has.
-type ShortError struct{ Need, Have int64 }
+type ShortError struct{ Need int64 }
+
+// TaskMemory is the size of a task whose Budget would cover the need.
+func (e ShortError) TaskMemory() int64 { return 2*e.Need + reserved }
 
 func (e ShortError) Error() string {
 	// besides covers the process itself, and the small buffers that are yet to be asked for.
-	const besides, mebibyte = 80 << 20, 1 << 20
-	return fmt.Sprintf("reading that takes %s, and a task has %s for it: raise --memory to %dMiB for each task at once, or lower --concurrency",
-		humanize.IBytes(uint64(e.Need)), humanize.IBytes(uint64(e.Have)), (2*e.Need+reserved+besides)/mebibyte)
+	const besides = 80 << 20
+	return fmt.Sprintf("reading that takes %s: raise --memory to %dMiB", humanize.IBytes(uint64(e.Need)), (e.TaskMemory()+besides)>>20)
 }

@@ -38,7 +38,7 @@ func TestUsesShareTheBudget(t *testing.T) {
 	if err := errors.Join(b.Hold(Window, 60), b.Hold(Record, 30), b.Hold(Record, 40)); err != nil {
 		t.Fatal(err)
 	}
-	if err := b.Hold(Page, 1); !errors.Is(err, ShortError{Need: 101, Have: 100}) {
+	if err := b.Hold(Page, 1); !errors.Is(err, ShortError{Need: 101}) {
 		t.Fatalf("got %v", err)
 	}
 	b.Release(Window)
