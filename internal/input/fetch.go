@@ -16,12 +16,14 @@ import (
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// Small remote files are fetched ahead, or the store's latency would be paid
-// once for each of them in turn.
+// Small files are fetched ahead, or the latency of the store or of a cold disk
+// would be paid once for each of them in turn.
 const (
 	maxBundle    = 1 << 20
 	bytesAhead   = 8 << 20
 	bundlesAhead = 64
+	// localBundle is enough local files to be worth a goroutine.
+	localBundle = 32
 )
 
 // source is a piece, and a way to read any range of its file.
@@ -30,15 +32,36 @@ type source struct {
 	open func(offset, length int64) (io.ReadCloser, error)
 }
 
-// bundle is the pieces that one request fetches: a small object, or small files
-// that lie end to end in the uploads. With no size, it is one piece left to stream.
+// bundle is the pieces that one goroutine fetches: a small object, or a row of small
+// files that are local or end to end in the uploads. With no size, it is one piece left to stream.
 type bundle struct {
 	pieces job.Split
 	size   int64
 
-	ready chan struct{}
+	// data lies in the ring, of which the bundle holds held bytes.
 	data  []byte
+	held  int64
+	ready chan struct{}
 	err   error
+}
+
+// ring is the memory that bundles are fetched into. They give it back in the order in which they took it.
+type ring struct {
+	size, next int64
+	memory     []byte
+	room       *semaphore.Weighted
+}
+
+func (r *ring) reserve(ctx context.Context, b *bundle) error {
+	if r.memory == nil {
+		r.memory = make([]byte, r.size)
+	}
+	if b.held = b.size; r.next+b.size > r.size {
+		b.held, r.next = b.size+r.size-r.next, 0
+	}
+	b.data = r.memory[r.next:][:b.size]
+	r.next += b.size
+	return r.room.Acquire(ctx, b.held)
 }
 
 type fetcher struct {
@@ -54,7 +77,7 @@ func (f fetcher) sources(ctx context.Context, split job.Split) iter.Seq2[source,
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 
-		room := semaphore.NewWeighted(bytesAhead)
+		ahead := ring{size: min(bytesAhead, split.Bytes()), room: semaphore.NewWeighted(bytesAhead)}
 		bundles := make(chan *bundle, bundlesAhead)
 		fetches.Go(func() {
 			defer close(bundles)
@@ -62,7 +85,7 @@ func (f fetcher) sources(ctx context.Context, split job.Split) iter.Seq2[source,
 				b := nextBundle(rest)
 				rest = rest[len(b.pieces):]
 				if b.size > 0 {
-					if room.Acquire(ctx, b.size) != nil {
+					if ahead.reserve(ctx, b) != nil {
 						return
 					}
 					fetches.Go(func() { f.fetch(ctx, b) })
@@ -79,7 +102,7 @@ func (f fetcher) sources(ctx context.Context, split job.Split) iter.Seq2[source,
 			if !f.yieldBundle(ctx, b, yield) {
 				return
 			}
-			room.Release(b.size)
+			ahead.room.Release(b.held)
 		}
 		if ctx.Err() != nil {
 			yield(source{}, context.Cause(ctx))
@@ -89,13 +112,13 @@ func (f fetcher) sources(ctx context.Context, split job.Split) iter.Seq2[source,
 
 func nextBundle(rest job.Split) *bundle {
 	first := rest[0]
-	if !first.Whole() || first.Size > maxBundle || !first.Uploaded && !first.Location.IsS3() {
+	if !first.Whole() || first.Size > maxBundle {
 		return &bundle{pieces: rest[:1]}
 	}
 	b := &bundle{pieces: rest[:1], size: first.Size, ready: make(chan struct{})}
 	for _, next := range rest[1:] {
-		if !first.Uploaded || !next.Uploaded || !next.Whole() ||
-			next.UploadOffset != first.UploadOffset+b.size || b.size+next.Size > maxBundle {
+		adjoins := first.Uploaded && next.Uploaded && next.UploadOffset == first.UploadOffset+b.size
+		if !adjoins && (!isLocal(first) || !isLocal(next) || len(b.pieces) == localBundle) || !next.Whole() || b.size+next.Size > maxBundle {
 			break
 		}
 		b.pieces, b.size = rest[:len(b.pieces)+1], b.size+next.Size
@@ -103,16 +126,30 @@ func nextBundle(rest job.Split) *bundle {
 	return b
 }
 
+func isLocal(piece job.Piece) bool { return !piece.Uploaded && !piece.Location.IsS3() }
+
 func (f fetcher) fetch(ctx context.Context, b *bundle) {
 	defer close(b.ready)
-	reader, err := f.open(ctx, b.pieces[0].File, 0, b.size)
-	if err != nil {
-		b.err = err
+	if first := b.pieces[0]; first.Uploaded {
+		b.err = f.readInto(ctx, first.File, b.data)
 		return
 	}
-	data := bytes.NewBuffer(make([]byte, 0, b.size+bytes.MinRead))
-	_, err = data.ReadFrom(reader)
-	b.data, b.err = data.Bytes(), errors.Join(err, reader.Close())
+	rest := b.data
+	for _, piece := range b.pieces {
+		if b.err = f.readInto(ctx, piece.File, rest[:piece.Size]); b.err != nil {
+			return
+		}
+		rest = rest[piece.Size:]
+	}
+}
+
+func (f fetcher) readInto(ctx context.Context, file job.File, data []byte) error {
+	reader, err := f.open(ctx, file, 0, int64(len(data)))
+	if err != nil {
+		return err
+	}
+	_, err = io.ReadFull(reader, data)
+	return errors.Join(err, reader.Close())
 }
 
 func (f fetcher) yieldBundle(ctx context.Context, b *bundle, yield func(source, error) bool) bool {

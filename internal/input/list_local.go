@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -44,8 +43,7 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 	if err := l.refuseOutInside(root.resolved, chosen); err != nil {
 		return err
 	}
-	w := walk{lister: l, glob: chosen, visited: map[visit]bool{}}
-	return w.folder(ctx, root)
+	return l.walk(ctx, root, chosen)
 }
 
 // takeNamed takes a file that the user named outright. If it claims to be empty
@@ -59,85 +57,6 @@ func (l *lister) takeNamed(at job.Location, info fs.FileInfo) error {
 
 func (l *lister) takeFile(at, resolved job.Location, info fs.FileInfo) error {
 	return l.take(listed{File: job.File{Location: at, Size: info.Size(), Version: store.FileVersion(info)}}, resolved)
-}
-
-// walk finds the files below one folder, following links.
-type walk struct {
-	*lister
-	glob    pattern
-	visited map[visit]bool
-}
-
-// visit is all that decides what a folder yields, so a second one is needless.
-// That is what ends a loop of links.
-type visit struct {
-	resolved job.Location
-	progress progress
-}
-
-// place is a point on a walk.
-type place struct {
-	at, resolved job.Location
-	// name is the path from the walk's start.
-	name     string
-	progress progress
-}
-
-func (w walk) folder(ctx context.Context, here place) error {
-	key := visit{here.resolved, here.progress}
-	if w.visited[key] || here.resolved == w.Scratch {
-		return nil
-	}
-	w.visited[key] = true
-	entries, err := os.ReadDir(string(here.at))
-	if err != nil {
-		return unreadable(here.at, err)
-	}
-	for _, entry := range entries {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		name := entry.Name()
-		next := place{here.at.Join(name), here.resolved.Join(name), path.Join(here.name, name), w.glob.advance(here.progress, name)}
-		switch {
-		case w.Filter.excludes(next.name):
-		case next.progress != 0:
-			if err := w.entry(ctx, next, entry); err != nil {
-				return err
-			}
-		default:
-			if shown := w.glob.showingHidden().advance(here.progress, name); w.glob.matched(shown) || shown != 0 && entry.IsDir() {
-				w.listing.skip(next.name)
-			}
-		}
-	}
-	return nil
-}
-
-func (w walk) entry(ctx context.Context, here place, entry fs.DirEntry) error {
-	if entry.IsDir() {
-		return w.folder(ctx, here)
-	}
-	wanted := w.glob.matched(here.progress) && w.Filter.admits(here.name)
-	if !entry.Type().IsRegular() {
-		here.resolved = resolveLinks(here.at)
-	} else if !wanted {
-		return nil
-	}
-	info, err := os.Stat(string(here.at))
-	switch {
-	case err == nil && info.IsDir():
-		return w.folder(ctx, here)
-	case !wanted:
-		return nil
-	case err != nil:
-		return unreadable(here.at, err)
-	case !info.Mode().IsRegular():
-		w.listing.skip(here.name) // a pipe or a device might never end
-		return nil
-	default:
-		return w.takeFile(here.at, here.resolved, info)
-	}
 }
 
 func existsLocally(at job.Location) (bool, error) {
