@@ -20,6 +20,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/wordmill/wordmill/internal/testenv"
 )
 
 var corporaDir = flag.String("corpora", "", "folder in which corpora are found or built (default: wordmill-bench in the user's cache)")
@@ -116,6 +118,9 @@ func jsonLines(b *testing.B) string {
 
 // parquet is the same records as DuckDB writes them by default.
 func parquet(b *testing.B) string {
+	if _, err := exec.LookPath("duckdb"); err != nil {
+		testenv.Skip(b, "the Parquet corpus is written by DuckDB, which is not installed")
+	}
 	return corpus(b, "prose.parquet", func(path string) {
 		query := fmt.Sprintf("COPY (FROM read_json(%s)) TO %s (FORMAT parquet)", sqlString(jsonLines(b)+"/*"), sqlString(path))
 		shell(b, b.TempDir(), `duckdb -c "$1"`, query)

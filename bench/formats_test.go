@@ -5,17 +5,21 @@ package bench
 import (
 	"fmt"
 	"io"
-	"os/exec"
 	"testing"
 
 	"github.com/klauspost/compress/gzip"
-
-	"github.com/wordmill/wordmill/internal/testenv"
 )
 
-// BenchmarkSpeedFormats takes the shapes of input that BenchmarkSpeedRecords does not:
+func BenchmarkSpeedRecords(b *testing.B) {
+	in := jsonLines(b)
+	raceRecords(b, "Gzipped JSONL", in, "read_ndjson("+sqlString(in+"/*")+", columns = {text: 'VARCHAR'})")
+	in = parquet(b)
+	raceRecords(b, "Parquet", in, "read_parquet("+sqlString(in)+")")
+}
+
+// BenchmarkMoreRecords takes the shapes of input that BenchmarkSpeedRecords does not:
 // one file that cannot be split, and Parquet in zstd with short row groups.
-func BenchmarkSpeedFormats(b *testing.B) {
+func BenchmarkMoreRecords(b *testing.B) {
 	in := corpus(b, "prose.jsonl.gz", func(path string) {
 		writeFile(b, path, func(w io.Writer) { eachFile(b, jsonLines(b), func(shard string) { copyFile(b, w, shard) }) })
 	})
@@ -30,9 +34,6 @@ func BenchmarkSpeedFormats(b *testing.B) {
 	})
 	race(b, "`prose.txt.gz`", append(duckDBWords(in), wordmill(b, "Wordmill", in))...)
 
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		testenv.Skip(b, "the Parquet corpus is written by DuckDB, which is not installed")
-	}
 	in = corpus(b, "prose.zstd.parquet", func(path string) {
 		query := fmt.Sprintf("COPY (FROM read_parquet(%s)) TO %s (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 10000)",
 			sqlString(parquet(b)), sqlString(path))
