@@ -15,7 +15,7 @@ import (
 )
 
 // snapshot is all that NATS and scratch held at a moment when three jobs were under way:
-// statuses, claims, a key, tasks, commits, uploads, plans, runs and indexes.
+// statuses, claims, a key, tasks, commits, uploads, plans, runs, rankings and indexes.
 // A snapshot is never made anew, since it stands for what users have stored.
 type snapshot struct {
 	// Jobs are by their OUT.
