@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/minio/minio-go/v7"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -25,15 +26,48 @@ func (s *site) wantNoMarker(out string) {
 	}
 }
 
+func (s *site) uploadsTo(key string) []minio.ObjectMultipartInfo {
+	s.t.Helper()
+	page, err := s.minio.Client.ListMultipartUploads(s.t.Context(), s.bucket, key, "", "", "", 100)
+	must(s.t, err)
+	if len(page.Uploads) == 0 {
+		s.t.Fatalf("nothing is staged for %s", key)
+	}
+	return page.Uploads
+}
+
+// damageStagedFiles leaves every upload as a crash of MinIO may: there, but without the bytes that were sent.
+func damageStagedFiles(s *site) {
+	for flag, want := range map[string]testenv.Files{"--sort=word": s.tally.Output(siteReducers), "--sort=count": s.tally.RankedOutput()} {
+		snare := s.snare(publishesFirstPart, 0)
+		workers := []*testenv.Program{snare.worker(job.MapWorker), snare.worker(job.ReduceWorker)}
+		submit := s.count("out", flag)
+		snare.await(1)
+		for name := range want {
+			for _, upload := range s.uploadsTo("out/" + name) {
+				_, err := s.minio.Client.PutObjectPart(s.t.Context(), s.bucket, upload.Key, upload.UploadID, 1, strings.NewReader("x"), 1,
+					minio.PutObjectPartOptions{CustomHeader: http.Header{"X-Amz-Checksum-Crc32c": {minio.ChecksumCRC32C.EncodeToString([]byte("x"))}}})
+				must(s.t, err)
+			}
+		}
+		snare.release()
+		submit.Succeed()
+		s.get("out").MustEqual(s.t, want)
+		s.awaitClean("out")
+		s.remove("out")
+		for _, worker := range workers {
+			worker.Kill()
+		}
+	}
+}
+
 func abortStagedPart(s *site) {
 	const key = "out/part-r-00001"
 	snare := s.snare(publishesFirstPart, 0)
 	snare.withWorkers()
 	submit := s.count("out")
 	snare.await(1)
-	page, err := s.minio.Client.ListMultipartUploads(s.t.Context(), s.bucket, key, "", "", "", 100)
-	must(s.t, err)
-	for _, upload := range page.Uploads {
+	for _, upload := range s.uploadsTo(key) {
 		must(s.t, s.minio.Client.AbortMultipartUpload(s.t.Context(), s.bucket, key, upload.UploadID))
 	}
 	snare.release()

@@ -44,6 +44,7 @@ var drills = []struct {
 	{"submit is interrupted", interruptSubmit},
 	{"a signal while committing", interruptWhileCommitting},
 	{"a staged part is aborted", abortStagedPart},
+	{"staged files are damaged", damageStagedFiles},
 	{"a published part is deleted", deletePublishedPart},
 	{"two jobs race for one OUT", raceForOneOut},
 	{"a refused job leaves its rival alone", refuseBesideRival},

@@ -115,6 +115,10 @@ func (s gatedStore) Stage(ctx context.Context, at job.Location) (store.Upload, e
 	return u, nil
 }
 
+func (s gatedStore) Restage(_ context.Context, damaged job.Handle) (store.Upload, error) {
+	return nil, fmt.Errorf("%s was found damaged, though the store never crashed", damaged.Location)
+}
+
 type gatedUpload struct {
 	store.Upload
 	store  gatedStore

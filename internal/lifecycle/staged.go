@@ -29,7 +29,15 @@ type notingStore struct {
 }
 
 func (s notingStore) Stage(ctx context.Context, at job.Location) (store.Upload, error) {
-	upload, err := s.Store.Stage(ctx, at)
+	return s.begin(ctx, func() (store.Upload, error) { return s.Store.Stage(ctx, at) })
+}
+
+func (s notingStore) Restage(ctx context.Context, damaged job.Handle) (store.Upload, error) {
+	return s.begin(ctx, func() (store.Upload, error) { return s.Store.Restage(ctx, damaged) })
+}
+
+func (s notingStore) begin(ctx context.Context, stage func() (store.Upload, error)) (store.Upload, error) {
+	upload, err := stage()
 	if err != nil {
 		return nil, err
 	}

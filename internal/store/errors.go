@@ -23,3 +23,9 @@ func locate(at job.Location, err error) error {
 	}
 	return fmt.Errorf("%s: %w", at, err)
 }
+
+// DamagedError means that the store has spoilt or lost a handle's bytes, as MinIO
+// may if it crashes while publishing them.
+type DamagedError struct{ Handle job.Handle }
+
+func (DamagedError) Error() string { return "the store has damaged the staged upload" }

@@ -66,6 +66,11 @@ func (Folders) Stage(ctx context.Context, at job.Location) (Upload, error) {
 	return &fileUpload{ctx: ctx, at: at, file: file, sum: crc32.New(castagnoli)}, nil
 }
 
+// Restage implements Store. A rename is never left half done, so no handle of this store calls for it.
+func (Folders) Restage(_ context.Context, damaged job.Handle) (Upload, error) {
+	return nil, locate(damaged.Location, errors.ErrUnsupported)
+}
+
 // makeFolder is os.MkdirAll with each new folder made durable.
 func makeFolder(path string) error {
 	parent := filepath.Dir(path)

@@ -112,6 +112,15 @@ func (r Router) Stage(ctx context.Context, at job.Location) (Upload, error) {
 	return s.Stage(ctx, at)
 }
 
+// Restage implements Store.
+func (r Router) Restage(ctx context.Context, damaged job.Handle) (Upload, error) {
+	s, err := r.route(damaged.Location)
+	if err != nil {
+		return nil, err
+	}
+	return s.Restage(ctx, damaged)
+}
+
 // Publish implements Store.
 func (r Router) Publish(ctx context.Context, handle job.Handle) error {
 	s, err := r.route(handle.Location)

@@ -30,6 +30,10 @@ type S3 struct {
 	transport        *http.Transport
 	partSize         func(index int) int64
 
+	// interrupted holds the IDs of the uploads whose publishing met an outage. If
+	// one is gone afterwards, the store lost it, rather than that someone aborted it.
+	interrupted sync.Map
+
 	mu   sync.Mutex
 	down bool // whether OnOutage last heard of a failure
 }

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	maxParts = 10_000
+	maxParts    = 10_000
+	invalidPart = "InvalidPart"
 	// markHeader is the metadata by which a publisher knows its own object.
 	markHeader = "X-Amz-Meta-Wordmill-Mark"
 )
@@ -26,7 +27,13 @@ func partSize(index int) int64 { return bufferSize << (index / 1000) }
 
 // Stage implements Store, with a multipart upload that is left uncompleted.
 func (s *S3) Stage(ctx context.Context, at job.Location) (Upload, error) {
-	u := &objectUpload{store: s, handle: job.Handle{Location: at, Mark: rand.Text()}}
+	return s.Restage(ctx, job.Handle{Location: at, Mark: rand.Text()})
+}
+
+// Restage implements Store, with an upload that has the same mark.
+func (s *S3) Restage(ctx context.Context, damaged job.Handle) (Upload, error) {
+	at := damaged.Location
+	u := &objectUpload{store: s, handle: job.Handle{Location: at, Mark: damaged.Mark}}
 	bucket, key := at.BucketKey()
 	options := minio.PutObjectOptions{UserMetadata: map[string]string{
 		markHeader:                 u.handle.Mark,
@@ -114,10 +121,13 @@ func (s *S3) Publish(ctx context.Context, handle job.Handle) error {
 	}
 	var createOnly minio.PutObjectOptions
 	createOnly.SetMatchETagExcept("*")
-	return s.retry(ctx, handle.Location, func() error {
+	err := s.retry(ctx, handle.Location, func() error {
 		_, err := s.client.CompleteMultipartUpload(ctx, bucket, key, handle.Upload, parts, createOnly)
+		if isOutage(err) {
+			s.interrupted.Store(handle.Upload, true)
+		}
 		code := answer(err).Code
-		if code != minio.PreconditionFailed && code != minio.NoSuchUpload && code != "InvalidPart" {
+		if code != minio.PreconditionFailed && code != minio.NoSuchUpload && code != invalidPart {
 			return err
 		}
 		// An earlier try, or another process, may have published this very handle.
@@ -132,8 +142,15 @@ func (s *S3) Publish(ctx context.Context, handle job.Handle) error {
 		case code == minio.PreconditionFailed:
 			return outageError{errors.New("an object came and went while this one was published")}
 		}
+		if _, interrupted := s.interrupted.Load(handle.Upload); interrupted || code == invalidPart {
+			return DamagedError{handle}
+		}
 		return ErrHandleGone
 	})
+	if err == nil {
+		s.interrupted.Delete(handle.Upload)
+	}
+	return err
 }
 
 // Discard implements Store.

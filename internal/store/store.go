@@ -73,6 +73,10 @@ type Store interface {
 	// Stage starts an object that stays invisible until its handle is published.
 	Stage(ctx context.Context, at job.Location) (Upload, error)
 
+	// Restage is Stage for the same bytes as a handle that Publish found damaged.
+	// Once the new upload is published, the old handle counts as published too.
+	Restage(ctx context.Context, damaged job.Handle) (Upload, error)
+
 	// Publish makes a staged object visible and durable, unless the location
 	// holds something else (ErrTaken). Repeating it, even concurrently or from
 	// another process, succeeds while the published object is still there. It

@@ -116,11 +116,16 @@ func writeColumns(table io.WriterAt, rows []job.Extent, column int64, runs []que
 	return nil
 }
 
+// row is the place of this task's sections in its phase's index.
+func (a *attempt) row() job.Extent {
+	phases := a.spec.Phases()
+	size := int64(a.spec.Tasks(phases[slices.Index(phases, a.task.Phase)-1])) * entrySize
+	return job.Extent{Offset: int64(a.task.Number) * size, Length: size}
+}
+
 // readSources finds the sections that this task merges.
 func (a *attempt) readSources(ctx context.Context) ([]shuffle.Source, error) {
-	phases := a.spec.Phases()
-	rowSize := int64(a.spec.Tasks(phases[slices.Index(phases, a.task.Phase)-1])) * entrySize
-	if a.task.Input != (job.Extent{Offset: int64(a.task.Number) * rowSize, Length: rowSize}) {
+	if a.task.Input != a.row() {
 		return nil, errNoSuchTask
 	}
 	index := a.spec.Index(a.task.Phase)

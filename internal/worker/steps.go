@@ -106,7 +106,7 @@ func (a *attempt) followUp(ctx context.Context, ledger *queue.Ledger, winner que
 		return nil
 	}
 	if a.publishing {
-		return a.system.Publish(ctx, a.spec, ledger)
+		return a.publish(ctx, ledger)
 	}
 	phases := a.spec.Phases()
 	next := phases[slices.Index(phases, a.task.Phase)+1]
