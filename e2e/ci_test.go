@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -56,8 +57,22 @@ func TestAKeyNeverGivesStaleCounts(t *testing.T) {
 	}
 	c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
 
+	for _, changed := range []testenv.Files{{"part-r-00000": "a\t7\nb\t1\n"}, {"part-r-00001": "c\t1\n"}} {
+		c.put("out", changed)
+		c.submit(args...).Fail(1, "already holds a result")
+		c.submit(append(args, "--overwrite")...).Succeed()
+		c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+	}
+
 	c.put("in", testenv.Files{"a": "a b c"})
 	c.submit(args...).Fail(1, "other settings or input")
+}
+
+func TestARefusedOutDoesNotUseUpTheKey(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.pipe("a", "--key=k", "-", c.put("taken", testenv.Files{"notes": "x"})).Fail(1, "choose a new or empty folder")
+	c.pipe("a", "--key=k", "--detach", "-", c.s3("free")).Succeed()
 }
 
 func TestAKeyKnowsLocalInputByContent(t *testing.T) {
@@ -107,6 +122,19 @@ func TestTimeoutHoldsWithAndWithoutSubmit(t *testing.T) {
 	c.pipe("a", "--timeout=3s", "-", c.s3("watched")).Fail(1, "--timeout")
 	c.withWorkers().awaitClean("detached", "watched")
 	c.get("detached").MustEqual(t, nil)
+}
+
+func TestTimeoutStopsARunningTaskAfterSubmitIsKilled(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).with("WORDMILL_LEASE=3s")
+	stuck, _ := c.slowReads("/in/", time.Hour)
+	mapper := stuck.start("mapworker")
+	mapper.Await("worker ready")
+	submit := c.submit("--timeout=4s", c.put("in", testenv.Files{"a": "a"}), c.s3("out"))
+	id := jobID(submit)
+	submit.Kill()
+	c.awaitClean("out")
+	wantShown(t, askJobctl[shownJob](c, "status", id).Error, "--timeout")
 }
 
 func TestOverwriteOnS3(t *testing.T) {

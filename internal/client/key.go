@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/lifecycle"
@@ -31,6 +32,14 @@ func (p *Plan) submitOnce(ctx context.Context) (*Job, error) {
 			return j, err
 		}
 
+		// A job that is refused for its OUT would tie the key to that OUT.
+		if refusal := p.checkOut(ctx); refusal != nil {
+			if holder, err := c.Queue.KeyHolder(ctx, key); err == nil && holder != previous {
+				continue // what OUT holds may be the result of a submit that came first
+			}
+			return nil, refusal
+		}
+
 		spec := p.newSpec(job.NewID())
 		spec.Fingerprint = fingerprint
 		j, err := p.start(ctx, spec, func(ctx context.Context) error {
@@ -44,6 +53,15 @@ func (p *Plan) submitOnce(ctx context.Context) (*Job, error) {
 			return j, err
 		}
 	}
+}
+
+// checkOut is the check that Prepare leaves out for a request with a key.
+func (p *Plan) checkOut(ctx context.Context) error {
+	if p.request.Out == "" {
+		return nil
+	}
+	_, err := p.client.inspectOut(ctx, p.client.Store, p.request)
+	return err
 }
 
 // fingerprint digests all that decides the result, and where on S3 it goes.
@@ -102,24 +120,37 @@ func (p *Plan) attach(ctx context.Context, id job.ID, fingerprint string) (*Job,
 	return nil, queue.ErrNoJob
 }
 
-// resultStands reports whether an ended job's output is where it was published, and whole.
+// resultStands reports whether an ended job's output is where it was published, and as it was.
 func (c Client) resultStands(ctx context.Context, status job.Status) (bool, error) {
 	if status.State != job.Succeeded {
 		return false, nil
 	}
-	var size int64
 	// Publishing again succeeds only while the marker is still this job's.
-	err := c.Store.Publish(ctx, status.Marker)
-	for _, name := range status.Spec.OutputNames() {
-		if err != nil {
-			break
-		}
-		var object store.Object
-		object, err = c.Store.Stat(ctx, status.Spec.Out.Join(name))
-		size += object.Size
+	stands, err := false, c.Store.Publish(ctx, status.Marker)
+	if err == nil {
+		stands, err = c.partsStand(ctx, status)
 	}
 	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrHandleGone) || errors.Is(err, store.ErrTaken) {
 		return false, nil
 	}
-	return size == status.Counters.OutputBytes, err
+	return stands, err
+}
+
+// partsStand reports whether no part has been removed, added or written over since the job ended.
+func (c Client) partsStand(ctx context.Context, status job.Status) (bool, error) {
+	out, names := status.Spec.Out, status.Spec.OutputNames()
+	var size int64
+	for _, name := range names {
+		object, err := c.Store.Stat(ctx, out.Join(name))
+		if err != nil || out.IsS3() && object.Mark == "" {
+			return false, err
+		}
+		size += object.Size
+	}
+	for object, err := range c.Store.List(ctx, out) {
+		if name, _ := object.Location.Below(out); err != nil || job.IsPartName(name) && !slices.Contains(names, name) {
+			return false, err
+		}
+	}
+	return size == status.Counters.OutputBytes, nil
 }
