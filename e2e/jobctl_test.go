@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -131,6 +132,7 @@ func TestJobctlWaitExitsAsSubmitWould(t *testing.T) {
 	interrupted.Fail(130, "SIGINT")
 	wantText(t, string(askJobctl[shownJob](viewer, "status", "bad").State), "running")
 	overdue.Fail(1, "--timeout")
+	wantShown(t, askJobctl[shownJob](viewer, "status", "late").Holdup, "past its --timeout")
 
 	c.withWorkers()
 	failed := viewer.start("jobctl", "wait", "--json", "bad")
@@ -138,6 +140,28 @@ func TestJobctlWaitExitsAsSubmitWould(t *testing.T) {
 	wantShown(t, failed.Stdout.String(), `"state":"failed","error":".*UTF-8`)
 	wantShown(t, viewer.start("jobctl", "status", "bad").Succeed(), `cause .*UTF-8`, `map +0% +0/1 task`)
 	c.start("jobctl", "cancel", "bad").Fail(1, "too late", "failed")
+}
+
+func TestJobctlWaitNoticesADeadSubmitWithoutAnyWorker(t *testing.T) {
+	t.Parallel()
+	_, c, viewer := newGuardedCluster(t)
+	c, viewer = c.with("WORDMILL_LEASE=2s"), viewer.with("WORDMILL_LEASE=2s")
+	endless, writer, err := os.Pipe()
+	must(t, err)
+	defer endless.Close()
+	defer writer.Close()
+	command := testenv.Command(t, c.env, "submit", "-", c.s3("out"))
+	command.Stdin = endless
+	submit := testenv.Start(t, command)
+	var jobs []shownJob
+	testenv.Eventually(t, "submit is uploading", func() bool {
+		jobs = askJobctl[[]shownJob](c, "list", "--state=submitting")
+		return len(jobs) > 0
+	})
+	submit.Kill()
+	for _, user := range []*cluster{viewer, c} {
+		user.start("jobctl", "wait", string(jobs[0].ID)).Fail(1, "submit stopped before it had queued")
+	}
 }
 
 func TestJobctlCancelStopsTheWorkers(t *testing.T) {

@@ -32,7 +32,7 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {
 	address := cmp.Or(c.Listen, defaultListen)
-	host, port, err := net.SplitHostPort(address)
+	host, _, err := net.SplitHostPort(address)
 	if err != nil {
 		return cli.Usagef("--listen must be HOST:PORT, such as %s", defaultListen)
 	}
@@ -52,7 +52,7 @@ func (c *serveCommand) Run(ctx context.Context, f *flags, streams cli.Streams) e
 	defer stop(nil)
 	go func() { stop(server.Serve(listener)) }()
 
-	_, port, _ = net.SplitHostPort(listener.Addr().String())
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	if url := cli.LocalURL(host, port); c.JSON {
 		err = cli.PrintJSON(streams.Out, map[string]string{"url": url})
 	} else {

@@ -41,7 +41,7 @@ type attempt struct {
 }
 
 func asJSON(a monitor.Attempt) attempt {
-	return attempt{a.Task.Name(), a.Try, a.Worker, a.Start.UTC(), a.Took.Round(time.Millisecond).Seconds(), a.Outcome, a.RetryCause}
+	return attempt{a.Task.Name(), a.Try, a.Worker, a.Start.UTC(), float64(a.Took.Milliseconds()) / 1000, a.Outcome, a.RetryCause}
 }
 
 func (c *statusCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {

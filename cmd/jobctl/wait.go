@@ -25,6 +25,9 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 	var status job.Status
 	err := f.withQueue(ctx, display, func(q *queue.Queue) (err error) {
 		if status, err = q.Find(ctx, c.ID); err == nil {
+			err = awaitQueued(ctx, q, status.Spec.ID)
+		}
+		if err == nil {
 			status, err = follow(ctx, q, status.Spec, display)
 		}
 		return err
@@ -42,6 +45,23 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 			cli.Commas(status.Counters.Distinct), cli.Seconds(monitor.Job{Status: status}.Took()))
 	}
 	return errors.Join(cli.JobError(status), err)
+}
+
+// awaitQueued waits until a job no longer depends on its submit. If that has died,
+// there may be no task to start a worker by, and so nobody else to end the job.
+func awaitQueued(ctx context.Context, q *queue.Queue, id job.ID) error {
+	for {
+		record, err := q.Status(ctx, id)
+		if err != nil || record.Value.State != job.Submitting {
+			return err
+		}
+		switch _, err := (lifecycle.System{Queue: q}).FailIfAbandoned(ctx, record); {
+		case errors.Is(err, queue.ErrDenied): // this user may not record the failure
+			return fmt.Errorf("submit stopped before it had queued the whole of job %s", id)
+		case err != nil:
+			return err
+		}
+	}
 }
 
 func follow(ctx context.Context, q *queue.Queue, spec job.Spec, display *cli.Display) (job.Status, error) {

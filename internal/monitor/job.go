@@ -111,6 +111,9 @@ func (m *Monitor) look(ctx context.Context, status job.Status) (Job, *queue.Ledg
 	if current := j.Current(); current != nil {
 		j.Holdup = reports.holdup(current.Name)
 	}
+	if spec.Overdue() {
+		j.Holdup = "past its --timeout: the next worker will fail it"
+	}
 	return j, ledger, nil
 }
 
