@@ -120,6 +120,23 @@ func TestAMalformedURLIsNotRepeated(t *testing.T) {
 	wantNoSecret(t, submit)
 }
 
+func TestAMisplacedSecretIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	// No server is needed to refuse these.
+	c := (&cluster{t: t}).with("WORDMILL_NATS_URL=nats://127.0.0.1:1", "AWS_ENDPOINT_URL=http://127.0.0.1:1")
+	url, content := "nats://u:"+secret+"@127.0.0.1:1", "-----BEGIN KEY-----\n"+secret
+	for phrase, p := range map[string]*testenv.Program{
+		"unexpected argument": c.start("mapworker", url),
+		"--replicas":          c.start("jobctl", "list", "--replicas", url),
+		"--limit":             c.start("jobctl", "list", "--nats-password", "-"+secret, "--limit=-1"),
+		"WORDMILL_NATS_CREDS": c.with("WORDMILL_NATS_CREDS="+content).start("jobctl", "list"),
+		"WORDMILL_NATS_KEY":   c.with("WORDMILL_NATS_CERT=.", "WORDMILL_NATS_KEY="+content).start("reduceworker"),
+	} {
+		p.Fail(2, phrase)
+		wantNoSecret(t, p)
+	}
+}
+
 func TestScratchMayHaveAStoreOfItsOwn(t *testing.T) {
 	t.Parallel()
 	local := newCluster(t)

@@ -197,7 +197,7 @@ func TestWorkersServeHealthAndMetrics(t *testing.T) {
 	metrics := fetchPage(t, "http://"+address+"/metrics")
 	for _, sample := range []string{
 		`wordmill_tasks_total{outcome="committed",phase="map"} 1`, `wordmill_task_input_bytes_total{phase="map"} 7`,
-		`wordmill_tasks_running 1`, `wordmill_outage{service="store"} 0`,
+		`wordmill_tasks_total{outcome="failed",phase="map"} 0`, `wordmill_tasks_running 1`, `wordmill_outage{service="store"} 0`,
 	} {
 		if !strings.Contains(metrics, sample+"\n") {
 			t.Errorf("the metrics lack %s", sample)
@@ -206,4 +206,12 @@ func TestWorkersServeHealthAndMetrics(t *testing.T) {
 	mapper.Signal(syscall.SIGTERM)
 	testenv.Eventually(t, "the worker is draining", func() bool { return fetchPage(t, "http://"+address+"/readyz") == "draining\n" })
 	wantText(t, fetchPage(t, "http://"+address+"/healthz"), "ok\n")
+}
+
+func TestAWorkerRefusesWrongSettingsButNotEmptyOnes(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.start("mapworker", "--listen=8080").Fail(2, "HOST:PORT")
+	c.start("mapworker", "--grace=-1s").Fail(2, "--grace")
+	c.with("WORDMILL_REPLICAS=", "WORDMILL_CONCURRENCY=", "WORDMILL_GRACE=", "WORDMILL_LOG_FORMAT=").start("mapworker").Await("worker ready")
 }

@@ -9,7 +9,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -69,8 +71,35 @@ func (c Command) Main() {
 		signal.Stop(signals)
 		cancel(SignalError(received))
 	}()
+	unsetEmptySettings()
 	os.Exit(c.Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}))
 }
+
+// unsetEmptySettings gives them their defaults. CI systems and templates pass on a missing value as an empty one.
+func unsetEmptySettings() {
+	for _, setting := range os.Environ() {
+		if name, value, _ := strings.Cut(setting, "="); value == "" && strings.HasPrefix(name, "WORDMILL_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
+// joinSecrets writes each secret as --flag=value, or kong would quote one that starts with a dash in an error.
+func joinSecrets(command *kong.Application, args []string) (joined []string) {
+	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
+		arg := args[0]
+		takesSecret := slices.ContainsFunc(command.Flags, func(f *kong.Flag) bool { return "--"+f.Name == arg && f.PlaceHolder == "SECRET" })
+		if takesSecret && len(args) > 1 {
+			args = args[1:]
+			arg += "=" + args[0]
+		}
+		joined = append(joined, arg)
+	}
+	return append(joined, args...)
+}
+
+// credentials finds those of a URL, which a usage error may quote as a stray argument or a wrong value.
+var credentials = regexp.MustCompile(`://.*@`)
 
 // Run runs the command and returns its exit status.
 func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
@@ -81,12 +110,12 @@ func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams), verbatimStrings,
 		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 100}),
 	)
-	parsed, err := parser.Parse(flagsFirst(parser.Model, args))
+	parsed, err := parser.Parse(joinSecrets(parser.Model, flagsFirst(parser.Model, args)))
 	switch {
 	case answered:
 		return 0
 	case err != nil:
-		err = UsageError{err}
+		err = UsageError{errors.New(credentials.ReplaceAllString(err.Error(), "://"))}
 	default:
 		err = parsed.Run()
 	}

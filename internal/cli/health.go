@@ -27,6 +27,9 @@ func serveHealth(ctx context.Context, address string, metrics http.Handler) (*he
 	if address == "" {
 		return h, nil
 	}
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return nil, Usagef("--listen must be HOST:PORT, such as 127.0.0.1:8081")
+	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", metrics)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })

@@ -21,7 +21,7 @@ type metrics struct {
 	seconds  *prometheus.HistogramVec
 }
 
-func newMetrics(slots int, natsOutage, storeOutage *Outage) *metrics {
+func newMetrics(kind job.Kind, slots int, natsOutage, storeOutage *Outage) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -31,7 +31,7 @@ func newMetrics(slots int, natsOutage, storeOutage *Outage) *metrics {
 			Name: "wordmill_outage", Help: "1 while the worker waits for a service.", ConstLabels: prometheus.Labels{"service": service},
 		}, func() float64 { return float64(min(len(outage.Cause()), 1)) })
 	}
-	return &metrics{
+	m := &metrics{
 		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		running: with.NewGauge(prometheus.GaugeOpts{Name: "wordmill_tasks_running", Help: "Tasks under way."}),
 		attempts: with.NewCounterVec(prometheus.CounterOpts{
@@ -44,6 +44,23 @@ func newMetrics(slots int, natsOutage, storeOutage *Outage) *metrics {
 			Name: "wordmill_task_duration_seconds", Help: "Time taken by the tasks that this worker committed.",
 			Buckets: prometheus.ExponentialBuckets(0.01, 4, 10),
 		}, []string{"phase"}),
+	}
+	m.startAtZero(kind)
+	return m
+}
+
+// startAtZero makes every series now. Prometheus sees no increase in one that
+// first appears at 1, so an alert would miss each worker's first failure.
+func (m *metrics) startAtZero(kind job.Kind) {
+	for _, phase := range []job.Phase{job.Map, job.Reduce, job.Rank} {
+		if phase.Kind() != kind {
+			continue
+		}
+		m.bytes.WithLabelValues(string(phase))
+		m.seconds.WithLabelValues(string(phase))
+		for _, outcome := range []job.Outcome{job.Committed, job.Outrun, job.HandedBack, job.Stopped, job.Faulted} {
+			m.attempts.WithLabelValues(string(phase), string(outcome))
+		}
 	}
 }
 

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -47,9 +50,22 @@ func (s Services) OpenQueue(ctx context.Context, name string, patience time.Dura
 	case (s.Cert == "") != (s.CertKey == ""):
 		return nil, Usagef("--nats-cert and --nats-key go together")
 	}
+	if err := s.checkFiles(); err != nil {
+		return nil, err
+	}
 	return queue.Open(ctx, queue.Config{
 		Access: access, Name: name, Replicas: s.Replicas, Lease: s.Lease, Patience: patience, OnOutage: outage.Note,
 	})
+}
+
+// checkFiles never repeats a value, since a file's secret content is easily given in place of its name.
+func (s Services) checkFiles() error {
+	for _, file := range []struct{ flag, path string }{{"creds", s.Creds}, {"ca", s.CA}, {"cert", s.Cert}, {"key", s.CertKey}} {
+		if _, err := os.Stat(file.path); file.path != "" && err != nil {
+			return Usagef("--nats-%s or WORDMILL_NATS_%s must be the name of a file: %w", file.flag, strings.ToUpper(file.flag), errors.Unwrap(err))
+		}
+	}
+	return nil
 }
 
 // ScratchLocation is the --scratch setting, or "" if there is none.

@@ -37,6 +37,9 @@ func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 	if f.Probe {
 		return Probe(ctx, f.Listen)
 	}
+	if f.Grace < 0 || f.LongGrace < 0 {
+		return Usagef("--grace and --long-grace must not be negative")
+	}
 	config, err := f.Allot()
 	if err != nil {
 		return err
@@ -50,7 +53,7 @@ func (f *workerFlags) Run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	metrics := newMetrics(config.Concurrency, natsOutage, storeOutage)
+	metrics := newMetrics(f.kind, config.Concurrency, natsOutage, storeOutage)
 	health, err := serveHealth(ctx, f.Listen, metrics)
 	if err != nil {
 		return err
