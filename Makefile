@@ -70,6 +70,8 @@ dist:
 		echo "$$name"; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '$(LDFLAGS)' -o "dist/$$name/" ./cmd/... && \
 		cp -R README.md CHANGELOG.md LICENSE NOTICE docs examples "dist/$$name/" && \
+		mkdir -p "dist/$$name/deploy/kubernetes" && cp -R deploy/access "dist/$$name/deploy/" && \
+		cp deploy/kubernetes/*.yaml "dist/$$name/deploy/kubernetes/" && \
 		(cd dist && if [ $$os = windows ]; then zip -qr "$$name.zip" "$$name"; else tar -czf "$$name.tar.gz" "$$name"; fi) && \
 		rm -r "dist/$$name" || exit; \
 	done

@@ -12,6 +12,8 @@ spec:
       containers:
         - name: wordmill
           command: [jobctl, init]
+          # The servers may be starting too.
+          args: [--wait, 10m]
           resources:
             requests: {cpu: 50m, memory: 64Mi}
             limits: {memory: 128Mi}

@@ -18,6 +18,7 @@ configMapGenerator:
   - name: wordmill
     literals:
       - WORDMILL_NATS_URL=nats://nats.nats.svc:4222
+      # 1 if NATS is a single server.
       - WORDMILL_REPLICAS=3
       - WORDMILL_SCRATCH=s3://wordmill/scratch
       - AWS_ENDPOINT_URL=http://minio.minio.svc:9000

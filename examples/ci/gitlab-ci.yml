@@ -16,4 +16,6 @@ count:
       submit --key "$CI_PROJECT_PATH/$CI_PIPELINE_ID" --timeout 1h --json
       s3://wordmill/corpus "s3://wordmill/counts/$CI_PIPELINE_ID" > summary.json
   artifacts:
+    # The summary of a failed job holds the cause.
+    when: always
     paths: [summary.json]
