@@ -114,3 +114,9 @@ func TestAResultAddsToEarlierOnes(t *testing.T) {
 		t.Errorf("the summary speaks of the markers: %s", got.stderr)
 	}
 }
+
+func TestTheWayOutFitsTheInput(t *testing.T) {
+	t.Parallel()
+	submit(t, "\x1f\x8b", "-", "-").refused(t, 1, "standard input", "decompress it in the pipe")
+	submit(t, "{\r\n  \"text\": \"a\"\r\n}", "--field=text", "-", "-").refused(t, 1, "on one line", "jq -c")
+}

@@ -16,7 +16,7 @@ func describeInput(o outcome) string {
 		if more := o.skipped - int64(len(o.firstSkipped)); more > 0 {
 			names += " and " + cli.Commas(more) + " more"
 		}
-		text += row("skipped", names+" (--hidden reads names that start with _ or .)")
+		text += row("skipped", names+" (hidden or special; --hidden reads names that start with _ or .)")
 	}
 	return text + describeRecords(o.Counters.ReadCounters)
 }

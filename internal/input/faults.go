@@ -10,6 +10,9 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 )
 
+// leaveOut is a way out of any file that cannot be counted. --exclude has no hold on one that is named outright.
+const leaveOut = "leave it out (--exclude filters folders and globs)"
+
 // recordError is a record that cannot be counted.
 type recordError struct {
 	// what names the record, as in "a malformed record".
@@ -38,20 +41,21 @@ func (t *task) explainFault(name job.Location, err error, inFile, inText func(of
 		return fmt.Errorf("%s %w", name, inflating)
 	}
 	if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
-		return fmt.Errorf("%s is not %s text (byte 0x%02X at %s): "+
-			"name its encoding with --encoding, leave it out with --exclude, or count it anyway with --on-invalid replace",
-			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, inFile(invalid.Offset))
+		otherwise := leaveOut
+		if name == standardInputName {
+			otherwise = "decompress it in the pipe"
+		}
+		return fmt.Errorf("%s is not %s text (byte 0x%02X at %s): name its encoding with --encoding, %s, or count it anyway with --on-invalid replace",
+			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, inFile(invalid.Offset), otherwise)
 	}
 	switch word, ok := errors.AsType[longWordError](err); {
 	case !ok:
 	case word.short != nil:
 		return fmt.Errorf("%s has a long word at %s; %w", name, inText(word.offset), word.short)
 	case t.counting.Regex != "":
-		return fmt.Errorf("%s has a line longer than 16 MiB, the most that --regex can search, at %s: leave the file out with --exclude",
-			name, inText(word.offset))
+		return fmt.Errorf("%s has a line longer than 16 MiB, the most that --regex can search, at %s: %s", name, inText(word.offset), leaveOut)
 	default:
-		return fmt.Errorf("%s has a word longer than 16 MiB at %s: leave the file out with --exclude, or choose a --tokenizer that fits it",
-			name, inText(word.offset))
+		return fmt.Errorf("%s has a word longer than 16 MiB at %s: choose a --tokenizer that fits the file, or %s", name, inText(word.offset), leaveOut)
 	}
 	if record, ok := errors.AsType[recordError](err); ok {
 		return fmt.Errorf("%s has %s at %s: %w", name, record.what, inText(record.offset), record.cause)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/input/compressed"
@@ -12,18 +13,26 @@ import (
 type kind struct {
 	compression compressed.Format
 	format      job.InputFormat
+	// packing is the suffix of an archive, or of a compression that cannot be read.
+	packing string
 }
+
+// packings must not be taken for text. A tar of texts is valid UTF-8, and its headers would pass for words.
+var packings = []string{".tar", ".tgz", ".tbz2", ".txz", ".zip", ".7z", ".rar", ".lz4", ".lzma", ".lzo", ".snappy"}
 
 func kindOf(at job.Location, reading job.Reading) kind {
 	last := path.Ext(string(at))
 	suffix, before := strings.ToLower(last), strings.ToLower(path.Ext(strings.TrimSuffix(string(at), last)))
-	k := kind{compressed.BySuffix(suffix), reading.Format}
-	if k.compression != "" || suffix == ".snappy" {
+	k := kind{compression: compressed.BySuffix(suffix), format: reading.Format}
+	if k.compression != "" || suffix == ".snappy" && isParquet(before) {
 		suffix = before
+	}
+	if reading.Format == job.FormatByName && slices.Contains(packings, suffix) {
+		k.packing = suffix
 	}
 	switch {
 	case k.format != job.FormatByName:
-	case suffix == ".parquet" || suffix == ".parq":
+	case isParquet(suffix):
 		k.format = job.ParquetInput
 	case suffix == ".jsonl" || suffix == ".ndjson" || reading.Field != "":
 		k.format = job.JSONLInput
@@ -35,6 +44,8 @@ func kindOf(at job.Location, reading job.Reading) kind {
 	}
 	return k
 }
+
+func isParquet(suffix string) bool { return suffix == ".parquet" || suffix == ".parq" }
 
 func (k kind) hasFields() bool { return k.format == job.JSONLInput || k.format == job.ParquetInput }
 

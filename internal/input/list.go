@@ -16,6 +16,9 @@ import (
 // StandardInput is how users name it.
 const StandardInput = "-"
 
+// standardInputName is how messages do.
+const standardInputName = "standard input"
+
 // Selection is what a user asks to count.
 type Selection struct {
 	// Inputs are files, folders, globs, S3 locations or StandardInput, as typed.
@@ -76,8 +79,7 @@ func List(ctx context.Context, files store.Store, selection Selection, reading j
 
 func (l *lister) list(ctx context.Context, typed string) error {
 	if typed == StandardInput {
-		const name = "standard input"
-		return l.takeStream(name, name, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
+		return l.takeStream(standardInputName, standardInputName, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
 	}
 	at, err := job.ParseLocation(typed)
 	if err != nil {
@@ -96,7 +98,7 @@ func (l *lister) list(ctx context.Context, typed string) error {
 	case len(l.Filter.Include)+len(l.Filter.Exclude) > 0:
 		return fmt.Errorf("input %s matches no files: check it against --include and --exclude", typed)
 	case l.listing.Skipped > skipped:
-		return fmt.Errorf("input %s matches no files except hidden ones: add --hidden to count those", typed)
+		return fmt.Errorf("input %s matches no files except hidden ones or pipes: add --hidden, or name them outright", typed)
 	default:
 		return fmt.Errorf("input %s matches no files: check the name", typed)
 	}
@@ -112,7 +114,12 @@ func (l *lister) take(file listed, identity job.Location) error {
 	if isSuccessMarker(string(file.Location), reading) {
 		return nil
 	}
-	if reading.Field == "" && kindOf(file.Location, reading).hasFields() {
+	k := kindOf(file.Location, reading)
+	if k.packing != "" {
+		return fmt.Errorf("%s is packed as %s, which Wordmill does not read: unpack it, %s, or count its bytes with --input-format text",
+			file.Location, k.packing, leaveOut)
+	}
+	if reading.Field == "" && k.hasFields() {
 		// An empty file has no fields to show, but a later one may.
 		if l.needsField = new(file.File); file.Size > 0 {
 			return errNeedsField

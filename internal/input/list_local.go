@@ -82,5 +82,5 @@ func unreadable(at job.Location, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("cannot read %s (%w): make it readable, or leave it out with --exclude", at, err)
+	return fmt.Errorf("cannot read %s (%w): make it readable, or %s", at, err, leaveOut)
 }

@@ -97,3 +97,16 @@ func TestRecordsWithNoFieldAreRefusedWithTheirFields(t *testing.T) {
 		wantError(t, err, says...)
 	}
 }
+
+func TestArchivesAreNotTakenForText(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Files{"a.tar": "a", "b.TAR.gz": "b", "c.zip": "c", "d.jsonl.snappy": "d", "e.parquet.snappy": "e", "f.tar.txt": "f"}.Write(t)
+	for _, name := range []string{"a.tar", "b.TAR.gz", "c.zip", "d.jsonl.snappy"} {
+		_, _, err := listNames(t, dir, Selection{Inputs: []string{name}}, job.Reading{})
+		wantError(t, err, name, "unpack it")
+		_, _, err = listNames(t, dir, Selection{Inputs: []string{name}}, job.Reading{Format: job.TextInput})
+		must(t, err)
+	}
+	_, _, err := listNames(t, dir, Selection{Inputs: []string{"[ef].*"}}, job.Reading{Field: "text"})
+	must(t, err)
+}

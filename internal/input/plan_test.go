@@ -136,15 +136,15 @@ func TestKindsByName(t *testing.T) {
 		reading job.Reading
 		want    kind
 	}{
-		{"/a.gz/plain", job.Reading{}, kind{"", job.TextInput}},
-		{"/a.json", job.Reading{}, kind{"", job.TextInput}},
-		{"/a.TXT.Bz2", job.Reading{}, kind{".bz2", job.TextInput}},
-		{"/a.NDJSON.zstd", job.Reading{}, kind{".zst", job.JSONLInput}},
-		{"/a.jsonl.gz", job.Reading{Format: job.TextInput}, kind{".gz", job.TextInput}},
-		{"/a.json.gz", field, kind{".gz", job.JSONLInput}},
-		{"/a.gz.parquet", field, kind{"", job.ParquetInput}},
-		{"/a.parquet.gzip", field, kind{"", job.ParquetInput}},
-		{"/part-r-00000.jsonl.zst", job.Reading{Format: job.CountsInput}, kind{".zst", job.CountsInput}},
+		{"/a.gz/plain", job.Reading{}, kind{"", job.TextInput, ""}},
+		{"/a.json", job.Reading{}, kind{"", job.TextInput, ""}},
+		{"/a.TXT.Bz2", job.Reading{}, kind{".bz2", job.TextInput, ""}},
+		{"/a.NDJSON.zstd", job.Reading{}, kind{".zst", job.JSONLInput, ""}},
+		{"/a.jsonl.gz", job.Reading{Format: job.TextInput}, kind{".gz", job.TextInput, ""}},
+		{"/a.json.gz", field, kind{".gz", job.JSONLInput, ""}},
+		{"/a.gz.parquet", field, kind{"", job.ParquetInput, ""}},
+		{"/a.parquet.gzip", field, kind{"", job.ParquetInput, ""}},
+		{"/part-r-00000.jsonl.zst", job.Reading{Format: job.CountsInput}, kind{".zst", job.CountsInput, ""}},
 	} {
 		if got := kindOf(c.name, c.reading); got != c.want {
 			t.Errorf("%s is %+v, want %+v", c.name, got, c.want)

@@ -76,10 +76,13 @@ func (t *task) malformed(record []byte, offset int64, cause error) error {
 	if bytes.HasPrefix(record, []byte(parquet.Magic)) {
 		return recordError{what, offset, errors.New("it starts as Parquet does, which --input-format parquet reads")}
 	}
+	if string(bytes.TrimSpace(record)) == "{" {
+		return recordError{what, offset, errors.New("the line ends before the object does, and each must be on one line, as jq -c would write them")}
+	}
 	if _, err := t.validText(record, offset); err != nil {
 		return err
 	}
-	return recordError{what, offset, fmt.Errorf("%w; pass over such records with --skip-bad-records, or leave the file out with --exclude", cause)}
+	return recordError{what, offset, fmt.Errorf("%w; pass over such records with --skip-bad-records, or if the file holds none, %s", cause, leaveOut)}
 }
 
 func (t *task) countRecord(text []byte, offset int64) error {

@@ -171,7 +171,7 @@ func (i inflater) Read(p []byte) (int, error) {
 type inflateError struct{ cause error }
 
 func (e inflateError) Error() string {
-	return fmt.Sprintf("is cut short, damaged, or not what its suffix says (%v): fetch it again, or leave it out with --exclude", e.cause)
+	return fmt.Sprintf("is cut short, damaged, or not what its suffix says (%v): fetch it again, or %s", e.cause, leaveOut)
 }
 
 // meteredReader counts bytes, and is where a long read notices that it should stop.
