@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
@@ -30,11 +32,11 @@ type flags struct {
 }
 
 type jobFlags struct {
-	Name      string        `help:"A name for the job, for people to find it by."`
+	Name      string        `placeholder:"NAME" help:"A name for the job, for people to find it by."`
 	Reducers  reducers      `placeholder:"N|auto" help:"Number of reduce tasks, and of parts unless they are ranked, at most 1024; auto goes by the input's size (default: 1, or auto if ranked)."`
 	SplitSize cli.Size      `placeholder:"SIZE" help:"Input for each map task, such as 64MiB (default: chosen by the planner)."`
 	Overwrite bool          `help:"Replace an earlier result in OUT. A local one stays until the new one is ready; on S3 the old one goes first."`
-	Key       string        `help:"Submit at most once: with the same key, settings and input, attach to the running job or take the finished one's result."`
+	Key       string        `placeholder:"KEY" help:"Submit at most once: with the same key, settings and input, attach to the running job or take the finished one's result."`
 	Detach    bool          `help:"Print the job's ID and return. Needs NATS and an OUT on S3."`
 	Timeout   time.Duration `placeholder:"DURATION" help:"Fail the job after this long, such as 30m, even if submit is gone by then."`
 	DryRun    bool          `help:"Print the plan and do nothing."`
@@ -57,6 +59,18 @@ func (r *reducers) UnmarshalText(text []byte) (err error) {
 		return fmt.Errorf("%q is not a number from 1 to %d, or auto", text, job.MaxReducers)
 	}
 	return nil
+}
+
+// Validate is kong's hook. An empty value, as from an unset shell variable, must not pass for an
+// absent flag: without --field the JSON itself is counted, and without --key a retry runs twice.
+func (f *flags) Validate(parsed *kong.Context) error {
+	for _, step := range parsed.Path {
+		// A setting that has a variable is turned off by an empty flag, and a name changes nothing.
+		if flag := step.Flag; flag != nil && len(flag.Envs) == 0 && flag.Name != "name" && parsed.FlagValue(flag) == "" {
+			return fmt.Errorf("--%s is empty", flag.Name)
+		}
+	}
+	return f.checkMapper()
 }
 
 // request checks the flags against each other and says what they ask for.

@@ -16,25 +16,19 @@ import (
 
 const defaultMapperTimeout = time.Minute
 
-// countingFlags say what counts as a word. Those that are pointers tell an empty
-// value, as from an unset shell variable, from none.
+// countingFlags say what counts as a word.
 type countingFlags struct {
 	Tokenizer     *words.Tokenizer `enum:"whitespace,space,java-split,unicode,chinese" placeholder:"NAME" help:"How a line is cut into words: whitespace, space, java-split, unicode or chinese (default: whitespace)."`
-	Dictionary    *string          `placeholder:"FILE" help:"More words for --tokenizer chinese, one on each line."`
-	Regex         *string          `placeholder:"RE" help:"Count the matches on each line, or those of the first group."`
+	Dictionary    string           `placeholder:"FILE" help:"More words for --tokenizer chinese, one on each line."`
+	Regex         string           `placeholder:"RE" help:"Count the matches on each line, or those of the first group."`
 	Lowercase     bool             `help:"Count words in lower case."`
-	Stopwords     *string          `placeholder:"FILE" help:"Leave out these words, one on each line, and the n-grams that hold one."`
+	Stopwords     string           `placeholder:"FILE" help:"Leave out these words, one on each line, and the n-grams that hold one."`
 	NGram         int              `name:"ngram" default:"1" placeholder:"N" help:"Count each N words in a row within a line, from 1 to 32 (default: 1)."`
-	Mapper        *string          `placeholder:"NAME" help:"Count what this program prints, as key TAB count, for the lines that it reads. A path; with --nats, a name in the workers' --mapper-dir."`
+	Mapper        string           `placeholder:"NAME" help:"Count what this program prints, as key TAB count, for the lines that it reads. A path; with --nats, a name in the workers' --mapper-dir."`
 	MapperTimeout *time.Duration   `placeholder:"DURATION" help:"Fail the job if the mapper neither reads nor writes for this long (default: 1m)."`
 }
 
 func (f countingFlags) apply(r *client.Request) (err error) {
-	for flag, value := range map[string]*string{"dictionary": f.Dictionary, "regex": f.Regex, "stopwords": f.Stopwords, "mapper": f.Mapper} {
-		if value != nil && *value == "" {
-			return cli.Usagef("--%s is empty", flag)
-		}
-	}
 	c := f.settings()
 	if err := f.check(c, r); err != nil {
 		return cli.Usagef("%w", err)
@@ -51,8 +45,8 @@ func (f countingFlags) apply(r *client.Request) (err error) {
 // settings has the dictionary's name where its digest will be.
 func (f countingFlags) settings() job.Counting {
 	c := job.Counting{
-		Tokenizer: valueOr(f.Tokenizer, ""), Regex: valueOr(f.Regex, ""), Mapper: valueOr(f.Mapper, ""),
-		MapperTimeout: valueOr(f.MapperTimeout, 0), Lowercase: f.Lowercase, Dictionary: valueOr(f.Dictionary, ""),
+		Tokenizer: valueOr(f.Tokenizer, ""), Regex: f.Regex, Mapper: f.Mapper,
+		MapperTimeout: valueOr(f.MapperTimeout, 0), Lowercase: f.Lowercase, Dictionary: f.Dictionary,
 	}
 	if f.NGram != 1 {
 		c.NGram = f.NGram
@@ -77,9 +71,9 @@ func (f countingFlags) check(c job.Counting, r *client.Request) error {
 	return c.Check()
 }
 
-// Validate, which kong calls, refuses a mapper that no worker would run before any input is read.
-func (f *flags) Validate() (err error) {
-	switch name := valueOr(f.Counting.Mapper, ""); {
+// checkMapper refuses a mapper that no worker would run before any input is read.
+func (f *flags) checkMapper() (err error) {
+	switch name := f.Counting.Mapper; {
 	case name == "":
 	case f.NATS == "":
 		_, err = mapper.AtPath(name)
@@ -90,11 +84,11 @@ func (f *flags) Validate() (err error) {
 }
 
 // attach makes a list of words travel with the job, and returns its digest.
-func attach(r *client.Request, flag string, path *string, parse func(file []byte) ([]byte, error)) (string, error) {
-	if path == nil {
+func attach(r *client.Request, flag, path string, parse func(file []byte) ([]byte, error)) (string, error) {
+	if path == "" {
 		return "", nil
 	}
-	list, err := readAttachment(*path)
+	list, err := readAttachment(path)
 	if err == nil {
 		list, err = parse(list)
 	}
@@ -102,7 +96,7 @@ func attach(r *client.Request, flag string, path *string, parse func(file []byte
 		err = errLargeAttachment
 	}
 	if err != nil {
-		return "", fmt.Errorf("--%s %s: %w", flag, *path, err)
+		return "", fmt.Errorf("--%s %s: %w", flag, path, err)
 	}
 	if len(list) == 0 {
 		return "", nil
@@ -114,17 +108,18 @@ func attach(r *client.Request, flag string, path *string, parse func(file []byte
 
 var errLargeAttachment = errors.New("a list of words may be 16 MiB at most")
 
+// readAttachment leaves the path out of its errors, since the caller names it.
 func readAttachment(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the path
+		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, job.MaxAttachment+1))
 	if len(data) > job.MaxAttachment {
 		return nil, errLargeAttachment
 	}
-	return data, err
+	return data, errors.Unwrap(err)
 }
 
 func valueOr[T any](given *T, otherwise T) T {

@@ -13,11 +13,11 @@ type inputFlags struct {
 	Hidden         bool            `help:"Also read names that start with _ or . below a folder."`
 	Include        []string        `placeholder:"GLOB" sep:"none" help:"Below a folder, read only the files that match. May be repeated."`
 	Exclude        []string        `placeholder:"GLOB" sep:"none" help:"Below a folder, skip the files and folders that match. May be repeated."`
-	InputFormat    job.InputFormat `enum:"auto,text,jsonl,parquet,counts" default:"auto" help:"What the files hold: text, jsonl, parquet, or the counts of an earlier result; auto goes by each name and by --field."`
+	InputFormat    job.InputFormat `enum:"auto,text,jsonl,parquet,counts" default:"auto" placeholder:"FORMAT" help:"What the files hold: text, jsonl, parquet, or the counts of an earlier result (default: auto, which goes by each name and by --field)."`
 	Field          string          `placeholder:"NAME" help:"Count only this string of each JSON Lines or Parquet record. Dots part nested names."`
 	SkipBadRecords bool            `help:"Pass over malformed JSON records, and report how many."`
 	Encoding       string          `placeholder:"LABEL" help:"Encoding of the files that have no byte order mark, such as gbk, shift_jis or windows-1252 (default: utf-8)."`
-	OnInvalid      job.OnInvalid   `enum:"fail,replace" default:"fail" help:"For bytes that are not text: fail, or replace them with U+FFFD as Hadoop does."`
+	OnInvalid      job.OnInvalid   `enum:"fail,replace" default:"fail" placeholder:"fail|replace" help:"For bytes that are not text: fail, or replace them with U+FFFD as Hadoop does (default: fail)."`
 }
 
 func (f inputFlags) apply(r *client.Request) error {

@@ -98,6 +98,7 @@ func TestAMapperThatFails(t *testing.T) {
 	}
 	submit(t, "", "--mapper", scriptOf(t, `printf 'a\t18446744073709551615\na\n'`), "-", "-").refused(t, 1, "64 bits")
 	submit(t, "", "--mapper", programOf(t, "#!/bin/sh\r\ncat\r\n"), "-", "-").refused(t, 1, "first line")
+	submit(t, "", "--mapper=cat", "-", "-").refused(t, 2, "PATH is not searched", "/cat")
 	submit(t, "", "--mapper", fileOf(t, "#!/bin/sh\ncat\n"), "-", "-").refused(t, 2, "chmod +x")
 	submit(t, "\xff", "--mapper", scriptOf(t, "cat"), "-", "-").refused(t, 1, "not UTF-8 text")
 }

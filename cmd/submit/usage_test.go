@@ -156,3 +156,11 @@ func TestAnUnreadableFileIsNamed(t *testing.T) {
 	must(t, os.Symlink("gone", filepath.Join(in, "dangling")))
 	submit(t, "", in, "-").refused(t, 1, "cannot read", "dangling", "--exclude")
 }
+
+func TestAnEmptyValueIsNotAnAbsentFlag(t *testing.T) {
+	t.Parallel()
+	for _, flag := range []string{"--field", "--encoding", "--key", "--stopwords", "--dictionary", "--mapper"} {
+		submit(t, "a", flag, "", "-", "-").refused(t, 2, flag+" is empty")
+	}
+	wantText(t, submit(t, "a", "--name=", "--nats=", "-", "-").succeeded(t), "a\t1\n")
+}

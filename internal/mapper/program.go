@@ -34,7 +34,13 @@ type Program struct {
 var passedOn = []string{"PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "PATHEXT"}
 
 // AtPath finds a program that runs as if the user had started it.
-func AtPath(path string) (Program, error) { return find(path, path) }
+func AtPath(path string) (Program, error) {
+	p, err := find(path, path)
+	if installed, missing := exec.LookPath(path); err != nil && missing == nil {
+		err = fmt.Errorf("%w here, and PATH is not searched: for that one, give %s", err, installed)
+	}
+	return p, err
+}
 
 // InFolder finds a program by its plain name. It runs in that folder, beside its own files.
 func InFolder(dir, name string) (Program, error) {
