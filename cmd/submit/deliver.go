@@ -24,13 +24,36 @@ func (f *flags) deliver(ctx context.Context, j *client.Job, stdout io.Writer) er
 	columns, terminal := cli.Terminal(stdout)
 	switch w := j.Spec.Writing; {
 	case !terminal:
-		return j.Deliver(ctx, stdout)
+		return j.Deliver(ctx, interruptibleWriter{ctx, stdout})
 	case w.Top == 0 || w.Format != job.TSVLines:
-		return j.Deliver(ctx, cli.PrintableLines(stdout))
+		return j.Deliver(ctx, interruptibleWriter{ctx, cli.PrintableLines(stdout)})
 	}
-	table := cli.NewTable(stdout, columns, j.Spec.Writing.Top)
+	table := cli.NewTable(interruptibleWriter{ctx, stdout}, columns, j.Spec.Writing.Top)
 	if err := j.Deliver(ctx, table); err != nil {
 		return err
 	}
 	return table.Close()
+}
+
+// interruptibleWriter gives up when ctx ends, even on a pager that has stopped reading.
+// That write goes on behind it, so the caller must not use its buffer again.
+type interruptibleWriter struct {
+	ctx context.Context
+	out io.Writer
+}
+
+func (w interruptibleWriter) Write(p []byte) (int, error) {
+	var n int
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = w.out.Write(p)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return n, err
+	case <-w.ctx.Done():
+		return 0, context.Cause(w.ctx)
+	}
 }

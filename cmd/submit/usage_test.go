@@ -164,3 +164,19 @@ func TestAnEmptyValueIsNotAnAbsentFlag(t *testing.T) {
 	}
 	wantText(t, submit(t, "a", "--name=", "--nats=", "-", "-").succeeded(t), "a\t1\n")
 }
+
+func TestASignalEndsAWaitForAPager(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancelCause(t.Context())
+	pager, stdout := io.Pipe()
+	defer pager.Close()
+	go func() {
+		_, _ = pager.Read(make([]byte, 1))
+		interrupt(cli.SignalError(syscall.SIGTERM))
+	}()
+	var stderr testenv.Output
+	spillDir := t.TempDir()
+	status := command().Run(ctx, []string{"--spill-dir", spillDir, "-", "-"}, cli.Streams{In: strings.NewReader("a"), Out: stdout, Err: &stderr})
+	result{status: status, stderr: stderr.String()}.refused(t, 143, "SIGTERM")
+	testenv.ReadFiles(t, spillDir).MustEqual(t, testenv.Files{})
+}
