@@ -17,6 +17,9 @@ type bars struct {
 	all      []*bar
 }
 
+// toMargin starts each line, since the echo of a key such as ^C moves the cursor.
+const toMargin = "\r"
+
 type bar struct {
 	*mpb.Bar
 	stage atomic.Pointer[stage]
@@ -35,7 +38,7 @@ func (b *bars) show(s stage) {
 		next.stage.Store(&s)
 		// With no total, a bar stays open at 100% until it is told otherwise.
 		next.Bar = b.progress.AddBar(0, mpb.BarWidth(width), mpb.BarRemoveOnComplete(),
-			mpb.PrependDecorators(decor.Name(fmt.Sprintf("%-6s", s.name))),
+			mpb.PrependDecorators(decor.Name(fmt.Sprintf("%s%-6s", toMargin, s.name))),
 			mpb.AppendDecorators(decor.Any(next.describe)))
 		next.SetTotal(100, false)
 		b.all = append(b.all, next)
@@ -63,7 +66,7 @@ func (b *bars) println(line string) {
 	if b.progress != nil {
 		out = b.progress
 	}
-	_, _ = fmt.Fprintln(out, line)
+	_, _ = fmt.Fprintln(out, toMargin+line)
 }
 
 func (b *bars) close() {
@@ -72,5 +75,6 @@ func (b *bars) close() {
 	}
 	if b.progress != nil {
 		b.progress.Wait()
+		_, _ = io.WriteString(b.out, toMargin)
 	}
 }

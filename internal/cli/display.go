@@ -34,7 +34,8 @@ type Display struct {
 type stage struct {
 	name        string
 	done, total int64
-	tasks       string
+	// tasks is zero for an upload.
+	committed, tasks int
 	// The rate is measured from when the stage first moved, not from when it was queued.
 	since     time.Time
 	doneSince int64
@@ -83,10 +84,7 @@ func (d *Display) Upload(total int64) func(done int64) {
 
 // Show takes the latest progress of a job.
 func (d *Display) Show(p client.Progress) {
-	d.advance(stage{
-		name: string(p.Phase), done: p.Done, total: p.Total,
-		tasks: fmt.Sprintf("%s/%s", Commas(p.Committed), Count(p.Tasks, "task")),
-	})
+	d.advance(stage{name: string(p.Phase), done: p.Done, total: p.Total, committed: p.Committed, tasks: p.Tasks})
 	d.mu.Lock()
 	news := p.Holdup != "" && p.Holdup != d.holdup
 	d.holdup = p.Holdup
@@ -136,18 +134,19 @@ func (d *Display) advance(next stage) {
 	}
 }
 
+// percent goes by tasks where there are no bytes to go by, as when most partitions are empty.
 func (s stage) percent() int64 {
 	if s.total == 0 {
-		return 0
+		return int64(100 * s.committed / max(s.tasks, 1))
 	}
 	return min(100, 100*s.done/s.total)
 }
 
 // details gives the amount done, the rate and the time left.
 func (s stage) details() string {
-	text := s.tasks
-	if text == "" {
-		text = humanize.Bytes(uint64(s.done))
+	text := humanize.Bytes(uint64(s.done))
+	if s.tasks > 0 {
+		text = Commas(s.committed) + "/" + Count(s.tasks, "task")
 	}
 	if s.done <= s.doneSince {
 		return text
