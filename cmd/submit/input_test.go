@@ -120,3 +120,13 @@ func TestTheWayOutFitsTheInput(t *testing.T) {
 	submit(t, "\x1f\x8b", "-", "-").refused(t, 1, "standard input", "decompress it in the pipe")
 	submit(t, "{\r\n  \"text\": \"a\"\r\n}", "--field=text", "-", "-").refused(t, 1, "on one line", "jq -c")
 }
+
+func TestAListThatCannotBeReadStillGivesASummary(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	got := submit(t, "a", "--json", "--stopwords", filepath.Join(dir, "absent"), "-", filepath.Join(dir, "out"))
+	var summary cli.Summary
+	if err := json.Unmarshal([]byte(got.stdout), &summary); err != nil || summary.State != "failed" || !strings.Contains(summary.Error, "absent") {
+		t.Errorf("got %q (%v)", got.stdout, err)
+	}
+}

@@ -15,15 +15,20 @@ import (
 // Run carries out the command line.
 func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 	started := time.Now()
-	request, err := f.request(streams.In)
-	if err != nil {
-		return err
+	if f.NATS == "" {
+		// A job on a cluster outlives the terminal. This one cannot, so it cleans up.
+		var stop func()
+		ctx, stop = cli.UntilHangup(ctx)
+		defer stop()
 	}
 	display := cli.NewDisplay(streams.Err, f.Job.Quiet)
 	defer display.Close()
 
 	var result outcome
-	err = f.count(ctx, request, display, streams, &result)
+	request, err := f.request(streams.In)
+	if err == nil {
+		err = f.count(ctx, request, display, streams, &result)
+	}
 	display.Close()
 	if _, usage := errors.AsType[cli.UsageError](err); usage {
 		return err

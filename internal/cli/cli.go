@@ -61,16 +61,9 @@ type Common struct {
 // Main runs the command as the process. The first SIGINT or SIGTERM ends its
 // context, and a second ends the process at once.
 func (c Command) Main() {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	ctx, _ := untilSignal(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A closed pipe is then an error from Write, which leaves time to clean up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go func() {
-		received, _ := (<-signals).(syscall.Signal)
-		signal.Stop(signals)
-		cancel(SignalError(received))
-	}()
 	unsetEmptySettings()
 	os.Exit(c.Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}))
 }
@@ -141,16 +134,6 @@ type UsageError struct{ error }
 
 // Usagef makes a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
-
-// SignalError is the cause with which a signal ends a command's context.
-type SignalError syscall.Signal
-
-func (e SignalError) Error() string {
-	if syscall.Signal(e) == syscall.SIGINT {
-		return "interrupted by SIGINT"
-	}
-	return "interrupted by SIGTERM"
-}
 
 // Printable escapes whatever in a user's text would break a line or steer a terminal.
 func Printable(text string) string {

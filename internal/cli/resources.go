@@ -23,7 +23,7 @@ const (
 
 // Resources is what a process may use of its machine.
 type Resources struct {
-	Concurrency *int   `env:"WORDMILL_CONCURRENCY" placeholder:"N" help:"Tasks at once in this process (default: its CPUs)."`
+	Concurrency *int   `env:"WORDMILL_CONCURRENCY" placeholder:"N" help:"Tasks at once in this process (default: its CPUs, if memory allows)."`
 	Memory      Size   `env:"WORDMILL_MEMORY" placeholder:"SIZE" help:"Memory for this process (default: 80% of its cgroup limit, else 2GiB)."`
 	SpillDir    string `env:"WORDMILL_SPILL_DIR" placeholder:"DIR" help:"Folder for spills and embedded scratch (default: the system's temporary folder)."`
 }
