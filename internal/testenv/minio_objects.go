@@ -71,7 +71,11 @@ func (m *MinIO) PendingUploads(t testing.TB, bucket string, keys ...string) []st
 		page, err := m.Client.ListMultipartUploads(context.Background(), bucket, key, "", "", "", 1000)
 		must(t, err)
 		for _, upload := range page.Uploads {
-			pending = append(pending, upload.Key)
+			// After a crash MinIO may list the remains of an upload that it otherwise denies, and that no abort removes.
+			_, err := m.Client.ListObjectParts(context.Background(), bucket, key, upload.UploadID, 0, 1)
+			if minio.ToErrorResponse(err).Code != minio.NoSuchUpload {
+				pending = append(pending, upload.Key)
+			}
 		}
 	}
 	return pending
