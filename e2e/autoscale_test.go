@@ -212,6 +212,7 @@ func TestAWorkerRefusesWrongSettingsButNotEmptyOnes(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	c.start("mapworker", "--listen=8080").Fail(2, "HOST:PORT")
+	c.start("mapworker", "--replicas=3").Fail(1, "single server")
 	c.start("mapworker", "--grace=-1s").Fail(2, "--grace")
 	c.with("WORDMILL_REPLICAS=", "WORDMILL_CONCURRENCY=", "WORDMILL_GRACE=", "WORDMILL_LOG_FORMAT=").start("mapworker").Await("worker ready")
 }

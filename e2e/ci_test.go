@@ -45,6 +45,9 @@ func TestAKeyNeverGivesStaleCounts(t *testing.T) {
 	if again := c.summary(c.submit(append(args, "--split-size=2", "--name=retry")...)); again.ID != first.ID || again.Words != 3 {
 		t.Errorf("the retry gave %+v, want job %s", again, first.ID)
 	}
+	if again := c.summary(c.submit(append(args, "--detach")...)); again.State != first.State || again.Words != 3 {
+		t.Errorf("a detached retry gave %+v", again)
+	}
 	c.submit(append(args, "--tokenizer=space")...).Fail(1, "other settings or input")
 	c.submit("--key", "k", in, c.s3("elsewhere")).Fail(1, "other settings or input")
 

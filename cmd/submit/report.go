@@ -50,7 +50,7 @@ type summary struct {
 
 func (f *flags) summarize(request client.Request, o outcome, failure error) summary {
 	s := summary{Summary: cli.Summarize(o.Status), SkippedNames: o.skipped}
-	s.Out, s.Seconds = string(request.Out), o.took.Round(time.Millisecond).Seconds()
+	s.Out, s.Seconds = string(request.Out), float64(o.took.Milliseconds())/1000
 	switch {
 	case failure != nil:
 		// A job can succeed and its result still not reach OUT.

@@ -74,6 +74,9 @@ func (f *flags) count(ctx context.Context, request client.Request, display *cli.
 	}
 	result.Status = job.Status{Spec: j.Spec, State: job.Running}
 	if f.Job.Detach {
+		if j.Attached {
+			result.Status = j.Found
+		}
 		return nil
 	}
 	if !sys.Embedded {

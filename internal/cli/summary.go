@@ -49,7 +49,7 @@ func Summarize(status job.Status) Summary {
 		RankTasks: spec.Tasks(job.Rank), Parts: spec.Parts(),
 		Words: counters.Words, Distinct: counters.Distinct, Written: counters.Written, ReadCounters: counters.ReadCounters,
 		ShuffleBytes: counters.ShuffleBytes, OutputBytes: counters.OutputBytes,
-		Seconds: until.Sub(status.Created).Round(time.Millisecond).Seconds(),
+		Seconds: float64(until.Sub(status.Created).Milliseconds()) / 1000,
 	}
 }
 

@@ -14,6 +14,8 @@ type Job struct {
 	Spec job.Spec
 	// Attached says that an earlier submit with the same key started the job.
 	Attached bool
+	// Found is the status of such a job when this submit joined it.
+	Found job.Status
 
 	client  Client
 	request Request

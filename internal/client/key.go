@@ -110,7 +110,7 @@ func (p *Plan) attach(ctx context.Context, id job.ID, fingerprint string) (*Job,
 	if err != nil {
 		return nil, err
 	}
-	j.Spec = status.Spec
+	j.Spec, j.Found = status.Spec, status
 	if !status.State.Ended() {
 		return j, nil
 	}

@@ -88,6 +88,9 @@ func Open(ctx context.Context, config Config) (*Queue, error) {
 		q.streams, err = q.declare(ctx)
 		return err
 	})
+	if hasCode(err, codeReplicasNeedCluster) {
+		err = fmt.Errorf("NATS at %s is a single server: set --replicas or WORDMILL_REPLICAS to 1", config.hosts())
+	}
 	if err != nil {
 		q.Close()
 		return nil, err
