@@ -138,7 +138,7 @@ func refuseWrites(s *site) {
 		return testenv.Fault{}
 	}).withWorkers()
 	denied, full, fine := s.submit(s.put("secret", testenv.Files{"a": "a"}), s.s3("denied")), s.count("out"), s.count("fine")
-	denied.Fail(1, "secret/a", "access denied")
+	denied.Fail(1, "secret/a", "access denied", "on worker")
 	full.Fail(1, "out/part-r-0000", "Insufficient Storage")
 	fine.Succeed()
 	s.wantNothing("denied")

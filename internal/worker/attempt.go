@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
@@ -114,14 +115,22 @@ func (a *attempt) settle(ctx context.Context) error {
 		record, err = a.system.Queue.Status(ctx, a.task.Job)
 		status = record.Value
 	case a.publishing:
-		status, err = a.system.FailCommitting(ctx, a.task.Job, failure)
+		status, err = a.system.FailCommitting(ctx, a.task.Job, a.sign(failure))
 	default:
-		status, err = a.system.Fail(ctx, a.task.Job, failure)
+		status, err = a.system.Fail(ctx, a.task.Job, a.sign(failure))
 	}
 	if err != nil || !status.State.Ended() {
 		return err
 	}
 	return a.end(ctx, status)
+}
+
+// sign says whose credentials, memory or disk a failure speaks of.
+func (a *attempt) sign(failure error) error {
+	if a.system.Embedded || errors.Is(failure, lifecycle.ErrTimedOut) {
+		return failure
+	}
+	return fmt.Errorf("%w (on worker %s)", failure, a.Name)
 }
 
 func (a *attempt) end(ctx context.Context, status job.Status) error {

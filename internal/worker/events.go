@@ -32,7 +32,7 @@ func (a *attempt) announce() (ended func(context.Context, queue.Entry, error)) {
 		default:
 			event.Outcome, event.Cause = job.Faulted, job.Cause(err)
 		}
-		a.log.Info("task "+string(event.Outcome), "bytes", event.Bytes, "took", event.Took.Round(time.Millisecond))
+		a.log.Info("task "+string(event.Outcome), "bytes", event.Bytes, "took", event.Took.Round(time.Millisecond).String())
 		a.tell(event)
 	}
 }

@@ -116,10 +116,25 @@ func writeColumns(table io.WriterAt, rows []job.Extent, column int64, runs []que
 	return nil
 }
 
+// runsToMerge is the number of tasks in the phase before this task's.
+func (a *attempt) runsToMerge() int {
+	phases := a.spec.Phases()
+	return a.spec.Tasks(phases[slices.Index(phases, a.task.Phase)-1])
+}
+
+// memoryToMerge is what is left of a task's memory once it has listed its sources.
+func memoryToMerge(runs int, memory int64) (int64, error) {
+	const perSource, leastToMerge = 400, MinTaskMemory - 8<<20
+	listed := int64(runs) * perSource
+	if memory-listed < leastToMerge {
+		return 0, tooSmallError{fmt.Sprintf("merging the runs of %d map tasks", runs), listed + leastToMerge}
+	}
+	return memory - listed, nil
+}
+
 // row is the place of this task's sections in its phase's index.
 func (a *attempt) row() job.Extent {
-	phases := a.spec.Phases()
-	size := int64(a.spec.Tasks(phases[slices.Index(phases, a.task.Phase)-1])) * entrySize
+	size := int64(a.runsToMerge()) * entrySize
 	return job.Extent{Offset: int64(a.task.Number) * size, Length: size}
 }
 
@@ -134,7 +149,7 @@ func (a *attempt) readSources(ctx context.Context) ([]shuffle.Source, error) {
 		return nil, err
 	}
 
-	var sources []shuffle.Source
+	sources := make([]shuffle.Source, 0, a.runsToMerge())
 	offset := a.task.Input.Offset
 	for entry := range slices.Chunk(row, entrySize) {
 		if binary.LittleEndian.Uint32(entry[attemptSize+sectionSize:]) != entryChecksum(offset, entry) {

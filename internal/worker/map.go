@@ -15,21 +15,14 @@ import (
 )
 
 // mapSplit counts one split into one run.
-func (a *attempt) mapSplit(ctx context.Context) (commit job.Commit, err error) {
+func (a *attempt) mapSplit(ctx context.Context, memory int64) (job.Commit, error) {
 	split, err := a.readSplit(ctx)
 	if err != nil {
 		return job.Commit{}, err
 	}
 	a.total.Store(split.Bytes())
 	a.report()
-	err = a.withEnoughMemory(ctx, func(memory int64) (err error) {
-		commit, err = a.countSplit(ctx, split, memory)
-		return err
-	})
-	return commit, err
-}
 
-func (a *attempt) countSplit(ctx context.Context, split job.Split, memory int64) (job.Commit, error) {
 	reader := input.Reader{Store: a.system.Store, Spec: a.spec, Memory: memory, SpillDir: a.SpillDir, Progress: &a.done}
 	rules, tableMemory, err := a.loadRules(ctx, memory, reader.MemoryFor(split))
 	if err != nil {

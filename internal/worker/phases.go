@@ -7,17 +7,22 @@ import (
 )
 
 // produce does the work that is particular to the task's phase.
-func (a *attempt) produce(ctx context.Context) (job.Commit, error) {
-	switch a.task.Phase {
-	case job.Map:
-		return a.mapSplit(ctx)
-	case job.Reduce:
-		if a.spec.Writing.Ranked {
-			return a.rankPartition(ctx)
+func (a *attempt) produce(ctx context.Context) (commit job.Commit, err error) {
+	err = a.withEnoughMemory(ctx, func(memory int64) (err error) {
+		if a.task.Phase == job.Map {
+			commit, err = a.mapSplit(ctx, memory)
+			return err
 		}
-		return a.reducePartition(ctx)
-	case job.Rank:
-		return a.mergeRankings(ctx)
-	}
-	return job.Commit{}, errNoSuchTask
+		switch memory, err = memoryToMerge(a.runsToMerge(), memory); {
+		case err != nil:
+		case a.task.Phase == job.Rank:
+			commit, err = a.mergeRankings(ctx, memory)
+		case a.spec.Writing.Ranked:
+			commit, err = a.rankPartition(ctx, memory)
+		default:
+			commit, err = a.reducePartition(ctx, memory)
+		}
+		return err
+	})
+	return commit, err
 }

@@ -35,6 +35,8 @@ func (a *attempt) publish(ctx context.Context, ledger *queue.Ledger) error {
 func (a *attempt) rewrite(ctx context.Context, damaged job.Handle) (job.Handle, error) {
 	again := a.newAttempt(a.delivery)
 	again.spec, again.system.Store = a.spec, restaging{a.system.Store, damaged}
+	again.slotsHeld = a.slotsHeld
+	defer func() { a.slotsHeld = again.slotsHeld }()
 	name, _ := damaged.Location.Below(a.spec.Out)
 	if name == job.SuccessName {
 		return again.stage(ctx, name, func(io.Writer) error { return nil })

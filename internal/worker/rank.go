@@ -12,7 +12,7 @@ import (
 
 // rankPartition is the reduce task of a ranked job. It merges one partition into
 // a ranking: a run of one section, by falling count.
-func (a *attempt) rankPartition(ctx context.Context) (job.Commit, error) {
+func (a *attempt) rankPartition(ctx context.Context, memory int64) (job.Commit, error) {
 	// sumShare is roughly the part of the work that comes before the ranking is written.
 	sumShare := 0.7
 	if a.spec.Writing.Top > 0 || a.spec.Writing.MinCount > 1 {
@@ -21,9 +21,9 @@ func (a *attempt) rankPartition(ctx context.Context) (job.Commit, error) {
 	advanceTo := func(share float64) { a.done.Store(int64(share * float64(a.total.Load()))) }
 
 	// Nothing is uploaded until the merge is over, so it and the sort share all the memory.
-	ranker := output.NewRanker(a.spec.Writing, a.TaskMemory/2, a.SpillDir)
+	ranker := output.NewRanker(a.spec.Writing, memory/2, a.SpillDir)
 	defer ranker.Close()
-	commit, err := a.sumPartition(ctx, a.merger(a.TaskMemory/2, func(done, total int64) {
+	commit, err := a.sumPartition(ctx, a.merger(memory/2, func(done, total int64) {
 		a.total.Store(total)
 		advanceTo(sumShare * float64(done) / float64(total))
 	}), ranker)
@@ -33,7 +33,7 @@ func (a *attempt) rankPartition(ctx context.Context) (job.Commit, error) {
 
 	run := store.NewBlobWriter(ctx, a.system.Store, a.spec.Run(a.id))
 	defer run.Abort()
-	section, err := ranker.WriteRanking(ctx, a.merger(a.TaskMemory-uploadMemory, func(done, total int64) {
+	section, err := ranker.WriteRanking(ctx, a.merger(memory-uploadMemory, func(done, total int64) {
 		advanceTo(sumShare + (1-sumShare)*float64(done)/float64(total))
 	}), run, a.spec.Scratch.IsS3())
 	if err != nil {
@@ -44,8 +44,8 @@ func (a *attempt) rankPartition(ctx context.Context) (job.Commit, error) {
 }
 
 // mergeRankings is the rank task. It merges the reducers' rankings into the one part.
-func (a *attempt) mergeRankings(ctx context.Context) (job.Commit, error) {
-	return a.stagePart(ctx, func(part *output.Part, memory int64) (job.Commit, error) {
+func (a *attempt) mergeRankings(ctx context.Context, memory int64) (job.Commit, error) {
+	return a.stagePart(ctx, memory, func(part *output.Part, memory int64) (job.Commit, error) {
 		_, err := a.merge(ctx, a.merger(memory, a.noteProgress), part)
 		if errors.Is(err, output.ErrEnough) {
 			err = nil

@@ -16,8 +16,8 @@ import (
 const uploadMemory = 16 << 20
 
 // reducePartition merges one partition into a staged part.
-func (a *attempt) reducePartition(ctx context.Context) (job.Commit, error) {
-	return a.stagePart(ctx, func(part *output.Part, memory int64) (job.Commit, error) {
+func (a *attempt) reducePartition(ctx context.Context, memory int64) (job.Commit, error) {
+	return a.stagePart(ctx, memory, func(part *output.Part, memory int64) (job.Commit, error) {
 		return a.sumPartition(ctx, a.merger(memory, a.noteProgress), part)
 	})
 }
@@ -53,13 +53,15 @@ func (a *attempt) noteProgress(done, total int64) {
 
 // stagePart stages the task's part, which fill writes with a merge of some
 // memory. The task for part 0 stages the marker too.
-func (a *attempt) stagePart(ctx context.Context, fill func(part *output.Part, memory int64) (job.Commit, error)) (commit job.Commit, err error) {
+func (a *attempt) stagePart(
+	ctx context.Context, memory int64, fill func(part *output.Part, memory int64) (job.Commit, error),
+) (commit job.Commit, err error) {
 	handle, err := a.stage(ctx, a.spec.PartName(a.task.Number), func(w io.Writer) error {
 		part, err := output.NewPart(w, a.spec.Writing)
 		if err != nil {
 			return err
 		}
-		if commit, err = fill(part, part.MergeMemory(a.TaskMemory-uploadMemory)); err != nil {
+		if commit, err = fill(part, part.MergeMemory(memory-uploadMemory)); err != nil {
 			return err
 		}
 		commit.Counters.Written = part.Lines()

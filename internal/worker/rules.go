@@ -17,15 +17,6 @@ import (
 // minTableMemory is the least with which a map task does more than spill.
 const minTableMemory = 4 << 20
 
-// largeListsError is a dictionary or stop words that a task has no room for.
-type largeListsError struct{ needs int64 }
-
-func (e largeListsError) TaskMemory() int64 { return e.needs }
-
-func (e largeListsError) Error() string {
-	return fmt.Sprintf("this job's lists of words need a task of %d MiB or more: raise --memory", e.needs>>20+1)
-}
-
 // loadRules returns the job's rules, and how much of a task's memory they and its reader leave.
 // Each task allows for all of what they share, since it may be the only one.
 func (a *attempt) loadRules(ctx context.Context, memory, forReader int64) (rules *words.Rules, left int64, err error) {
@@ -37,7 +28,7 @@ func (a *attempt) loadRules(ctx context.Context, memory, forReader int64) (rules
 		left -= mapper.Memory
 	}
 	if left < minTableMemory {
-		return nil, 0, largeListsError{needs: memory + minTableMemory - left}
+		return nil, 0, tooSmallError{"holding this job's lists of words", memory + minTableMemory - left}
 	}
 	rules, err = sharedRules.compile(a.spec.Counting, settings)
 	return rules, left, err

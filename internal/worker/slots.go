@@ -3,12 +3,25 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // shortOfMemory is an error that a task with more memory would not have met.
 type shortOfMemory interface {
 	error
 	TaskMemory() int64
+}
+
+// tooSmallError is a shortOfMemory that shows before any input is read.
+type tooSmallError struct {
+	work  string
+	needs int64
+}
+
+func (e tooSmallError) TaskMemory() int64 { return e.needs }
+
+func (e tooSmallError) Error() string {
+	return fmt.Sprintf("%s takes a task of %d MiB or more: raise --memory", e.work, e.needs>>20+1)
 }
 
 // withEnoughMemory runs work in the memory of the attempt's slots. If that is too
