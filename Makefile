@@ -22,16 +22,18 @@ build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 # Nothing is taken from the test cache, which knows neither of the programs that
-# tests build nor of a MinIO that has been installed since.
+# tests build nor of a MinIO that has been installed since. The race
+# detector slows the crash sweep so much that under it the sweep is only sampled.
 test: tools
 	@mkdir -p '$(TOOLS)' && : >'$(SKIPS)'
 	WORDMILL_TEST_SKIPS='$(SKIPS)' go test -race -count=1 ./...
+	go test -count=1 ./e2e/crash
 	go test -race -count=1 -tags purego $(KERNELS)
 	@sort -u '$(SKIPS)'
 
 # The long round of faults.
 soak: tools
-	WORDMILL_SOAK=1 go test -count=1 -timeout 2h -v -run '^TestSoak' ./e2e
+	WORDMILL_SOAK=1 go test -count=1 -timeout 2h -v -run '^TestSoak' ./e2e/... ./internal/store
 
 bench: tools
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 ./bench $(BENCHFLAGS)
