@@ -2,11 +2,6 @@
 
 package store
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
 func renameExclusive(_, _ string) error { return errors.ErrUnsupported }
-
-func startWriteBack(*os.File, int64, int64) {}

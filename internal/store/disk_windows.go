@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"os"
 
 	"golang.org/x/sys/windows"
 )
@@ -19,5 +18,3 @@ func renameNew(from, to string) error {
 
 // syncFolder has nothing to do, since renameNew writes through.
 func syncFolder(string) error { return nil }
-
-func startWriteBack(*os.File, int64, int64) {}

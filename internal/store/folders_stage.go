@@ -15,12 +15,14 @@ import (
 	"regexp"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/wordmill/wordmill/internal/job"
 )
 
-// writeBackStep is how much of a staged file may gather in the page cache
-// before the disk is asked to start on it, which keeps the final sync short.
-const writeBackStep = 8 << 20
+// syncStep is how much is added to a staged file between the syncs that run
+// beside the writing. They keep the last one short.
+const syncStep = 16 << 20
 
 var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -63,7 +65,9 @@ func (Folders) Stage(ctx context.Context, at job.Location) (Upload, error) {
 	if err != nil {
 		return nil, writeError(at, err)
 	}
-	return &fileUpload{ctx: ctx, at: at, file: file, sum: crc32.New(castagnoli)}, nil
+	u := &fileUpload{ctx: ctx, at: at, file: file, sum: crc32.New(castagnoli)}
+	u.syncs.SetLimit(1)
+	return u, nil
 }
 
 // Restage implements Store. A rename is never left half done, so no handle of this store calls for it.
@@ -87,13 +91,14 @@ func makeFolder(path string) error {
 }
 
 type fileUpload struct {
-	ctx           context.Context
-	at            job.Location
-	file          *os.File
-	sum           hash.Hash32
-	size, flushed int64
-	err           error // the first failure, after which the file has a gap
-	finished      bool
+	ctx          context.Context
+	at           job.Location
+	file         *os.File
+	sum          hash.Hash32
+	size, synced int64
+	syncs        errgroup.Group
+	err          error // the first failure, after which the file has a gap
+	finished     bool
 }
 
 func (u *fileUpload) Write(p []byte) (n int, _ error) {
@@ -102,9 +107,8 @@ func (u *fileUpload) Write(p []byte) (n int, _ error) {
 	}
 	u.sum.Write(p[:n])
 	u.size += int64(n)
-	if edge := u.size - u.size%writeBackStep; edge > u.flushed {
-		startWriteBack(u.file, u.flushed, edge-u.flushed)
-		u.flushed = edge
+	if u.size-u.synced >= syncStep && u.syncs.TryGo(u.file.Sync) {
+		u.synced = u.size
 	}
 	return n, writeError(u.at, u.err)
 }
@@ -120,7 +124,7 @@ func (u *fileUpload) Finish() (job.Handle, error) {
 	// The kernel stamps files with a coarse clock, and a finer time sets this
 	// one apart. Where times cannot be set, the mark still has the checksum.
 	_ = os.Chtimes(u.file.Name(), time.Time{}, time.Now())
-	if err := cmp.Or(u.file.Sync(), u.file.Close()); err != nil {
+	if err := cmp.Or(u.syncs.Wait(), u.file.Sync(), u.file.Close()); err != nil {
 		return job.Handle{}, writeError(u.at, err)
 	}
 	info, err := os.Stat(u.file.Name())
@@ -136,7 +140,7 @@ func (u *fileUpload) Finish() (job.Handle, error) {
 
 func (u *fileUpload) Abort() {
 	if !u.finished {
-		_ = u.file.Close()
+		_, _ = u.syncs.Wait(), u.file.Close()
 		_ = os.Remove(u.file.Name())
 	}
 }
