@@ -12,7 +12,6 @@ func BenchmarkSpeedProse(b *testing.B) {
 	in, c := prose(b), newCluster(b).startWorkers()
 	race(b, "`prose.txt`", slices.Concat(duckDBWords(in), []contender{
 		wordmill(b, "Wordmill", in),
-		wordmill(b, "Wordmill, `--concurrency 1`", "--concurrency=1", in),
 		portable(b, in),
 		c.job("Wordmill, through NATS and MinIO", c.upload(in)),
 	}, otherPeers(b, in))...)
@@ -22,11 +21,19 @@ func BenchmarkSpeedCode(b *testing.B) {
 	in, c := code(b), newCluster(b).startWorkers()
 	race(b, "`code.txt`", slices.Concat(duckDBWords(in), []contender{
 		wordmill(b, "Wordmill", in),
-		wordmill(b, "Wordmill, `--concurrency 1`", "--concurrency=1", in),
-		wordmill(b, "Wordmill, on `tree/`", tree(b)),
 		portable(b, in),
 		c.job("Wordmill, through NATS and MinIO", c.upload(in)),
 	}, otherPeers(b, in))...)
+}
+
+// BenchmarkSpeedItself races Wordmill against itself. No peer runs in between,
+// since on a virtual machine whoever follows one may pay for memory that has gone cold.
+func BenchmarkSpeedItself(b *testing.B) {
+	for _, in := range []string{prose(b), code(b)} {
+		race(b, "`"+filepath.Base(in)+"`",
+			wordmill(b, "`--concurrency 1`", "--concurrency=1", in), wordmill(b, "`--concurrency 2`", "--concurrency=2", in))
+	}
+	race(b, "Many files", wordmill(b, "`code.txt`", code(b)), wordmill(b, "`tree/`", tree(b)))
 }
 
 func BenchmarkSpeedFourLines(b *testing.B) {
