@@ -13,7 +13,7 @@ IMAGE ?= wordmill:local
 BENCH ?= Speed
 BENCHFLAGS ?=
 
-export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/kustomize/bin:$(TOOLS)/actionlint/bin
+export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/kustomize/bin:$(TOOLS)/actionlint/bin:$(TOOLS)/duckdb/bin
 
 .PHONY: build test soak bench tools lint cross dist image clean
 
@@ -41,7 +41,7 @@ bench: tools
 # Programs that tests use, as program:package. Without one, its tests are skipped
 # with a line that says so, except that MinIO's first turn to Docker.
 tools:
-	@for tool in minio:minio-server kustomize:kustomize actionlint:actionlint; do \
+	@for tool in minio:minio-server kustomize:kustomize actionlint:actionlint duckdb:duckdb-cli=1.5.1; do \
 		program=$${tool%:*}; \
 		command -v $$program >/dev/null || ! command -v micromamba >/dev/null || { \
 			echo "Installing $$program from conda-forge into .tools"; \

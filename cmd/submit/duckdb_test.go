@@ -16,12 +16,11 @@ import (
 // awkwardText has words that a reader might take for quotes, escapes, comments, numbers or nothing.
 const awkwardText = "a a \"q q\" x,y \\N \\ NULL null 007 1e5 2020-01-01 #c \x01 a\x00b 词 😀 \u2028 ' {}\n"
 
-// TestDuckDBReadsThePartsBackEqual runs the queries of docs/output.md. The other
-// tests read the same files with Go's libraries, so this one may be skipped anywhere.
+// TestDuckDBReadsThePartsBackEqual runs the queries of docs/output.md.
 func TestDuckDBReadsThePartsBackEqual(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("duckdb"); err != nil {
-		t.Skip("needs duckdb on PATH")
+		testenv.Skip(t, "DuckDB is not installed")
 	}
 	page, err := os.ReadFile("../../docs/output.md")
 	must(t, err)
