@@ -20,10 +20,10 @@ func (a *attempt) findMapper() (program mapper.Program, err error) {
 	case a.Mappers.AnyPath:
 		program, err = mapper.AtPath(name)
 	case a.Mappers.Dir == "":
-		err = fmt.Errorf("worker %s runs no mappers: start it with a --mapper-dir that holds %q", a.Name, name)
+		err = fmt.Errorf("the worker runs no mappers: start it with a --mapper-dir that holds %q", name)
 	default:
 		if program, err = mapper.InFolder(a.Mappers.Dir, name); err != nil {
-			err = fmt.Errorf("in the --mapper-dir of worker %s: %w", a.Name, err)
+			err = fmt.Errorf("in the worker's --mapper-dir: %w", err)
 		}
 	}
 	program.Timeout = a.spec.Counting.MapperTimeout

@@ -38,7 +38,7 @@ func (a *attempt) loadRules(ctx context.Context, memory, forReader int64) (rules
 func (a *attempt) readSettings(ctx context.Context) (s words.Settings, err error) {
 	c := a.spec.Counting
 	if err := c.Check(); err != nil {
-		return s, fmt.Errorf("worker %s may be older than submit: %w", a.Name, err)
+		return s, fmt.Errorf("the worker may be older than submit: %w", err)
 	}
 	s = words.Settings{Regex: c.Regex, Tokenizer: c.Tokenizer, Lowercase: c.Lowercase, NGram: c.NGram}
 	if s.Dictionary, err = a.readAttachment(ctx, c.Dictionary); err == nil {

@@ -90,7 +90,7 @@ func (a *attempt) write(ctx context.Context) (commit job.Commit, err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			a.log.Error("task panicked", "reason", reason, "stack", string(debug.Stack()))
-			err = fmt.Errorf("task %s cannot be run by worker %s, version %s: %v", a.task.Name(), a.Name, a.Version, reason)
+			err = fmt.Errorf("task %s cannot be run by a worker of version %s: %v", a.task.Name(), a.Version, reason)
 		}
 	}()
 	commit, err = a.produce(ctx)
