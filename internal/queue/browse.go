@@ -37,7 +37,7 @@ func (q *Queue) GatherStatuses(ctx context.Context, after uint64) ([]Record[job.
 	return records, nil
 }
 
-// GatherHistory is History for thousands of events.
+// GatherHistory reads the events of a job that came after a revision, oldest first.
 func (q *Queue) GatherHistory(ctx context.Context, id job.ID, after uint64) ([]Record[job.Event], error) {
 	return gather[job.Event](ctx, q, q.history, historyPrefix+string(id), after)
 }

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"iter"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -22,11 +21,6 @@ const (
 // Record adds an event to its job's history, without waiting to hear that it was stored.
 func (q *Queue) Record(event job.Event) {
 	_ = q.conn.Publish(historyPrefix+string(event.Task.Job), job.Encode(event))
-}
-
-// History yields the events of a job that came after a revision, oldest first.
-func (q *Queue) History(ctx context.Context, id job.ID, after uint64) iter.Seq2[Record[job.Event], error] {
-	return scan[job.Event](ctx, q, q.history, historyPrefix+string(id), after)
 }
 
 // AnswerRollCalls speaks for a worker until stop is called.
