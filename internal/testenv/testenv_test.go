@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -39,8 +40,16 @@ func TestNATSKeepsItsDataOverARestart(t *testing.T) {
 func TestNATSClusterOutlivesItsLeader(t *testing.T) {
 	t.Parallel()
 	cluster := StartNATSCluster(t)
-	_, err := connect(t, cluster.URL).CreateStream(t.Context(), jetstream.StreamConfig{Name: "kept", Replicas: 3})
-	must(t, err)
+	js := connect(t, cluster.URL)
+	// A young cluster may leave a request unanswered, so it is asked again, as Wordmill would.
+	Eventually(t, "a stream is on all three nodes", func() bool {
+		_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "kept", Replicas: 3})
+		if errors.Is(err, context.DeadlineExceeded) {
+			return false
+		}
+		must(t, err)
+		return true
+	})
 	first := cluster.Leader(t)
 	first.Kill()
 	if second := cluster.Leader(t); second == first || cluster.Node(t, second.name) != second {
