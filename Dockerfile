@@ -9,7 +9,7 @@ ARG VERSION
 ARG TARGETOS
 ARG TARGETARCH
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -o /image/bin/ \
-      -ldflags "-s -w ${VERSION:+-X github.com/wordmill/wordmill/internal/cli.version=$VERSION}" \
+      -ldflags "-s -w ${VERSION:+-X github.com/wordmill/wordmill/internal/presenting/cli.version=$VERSION}" \
       ./cmd/... ./deploy/compose/asowner \
  && mkdir -p /image/etc/ssl/certs && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \
  && cp LICENSE NOTICE /image/ \

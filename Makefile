@@ -1,14 +1,14 @@
 GOLANGCI_LINT_VERSION := 2.15.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages with assembly, for which -tags purego selects portable Go code.
-KERNELS := ./internal/words/... ./internal/count/... ./internal/input/compressed/...
+KERNELS := ./internal/counting/words/... ./internal/counting/count/... ./internal/reading/compressed/...
 
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 CONDA_CLIENT = $(shell command -v micromamba || command -v mamba || command -v conda)
 AXE_VERSION := 4.14.1
 SKIPS := $(TOOLS)/skips
-LDFLAGS := -s -w $(if $(VERSION),-X github.com/wordmill/wordmill/internal/cli.version=$(VERSION))
+LDFLAGS := -s -w $(if $(VERSION),-X github.com/wordmill/wordmill/internal/presenting/cli.version=$(VERSION))
 
 IMAGE ?= wordmill:local
 # Which benchmarks to run, and flags for them. docs/performance.md lists both.

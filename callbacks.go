@@ -4,10 +4,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/progress"
-	"github.com/wordmill/wordmill/internal/setup"
+	"github.com/wordmill/wordmill/internal/presenting/progress"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 )
 
 // Callbacks tell the caller how a job is going. Each may be nil. They are called

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 
-	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/report"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/report"
-	"github.com/wordmill/wordmill/internal/setup"
 )
 
 // Cluster says how to reach a set of workers. It holds no connection: each call makes its own.

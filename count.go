@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/report"
-	"github.com/wordmill/wordmill/internal/setup"
-	"github.com/wordmill/wordmill/internal/worker"
+	"github.com/wordmill/wordmill/internal/presenting/report"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
+	"github.com/wordmill/wordmill/internal/protocol/worker"
 )
 
 // Count runs a job to its end, and writes the result to its Out or Writer. The

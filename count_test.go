@@ -18,9 +18,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/testenv"
-	"github.com/wordmill/wordmill/internal/worker"
 )
 
 func TestMain(m *testing.M) {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/wordmill/wordmill/internal/client"
-	"github.com/wordmill/wordmill/internal/destination"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/lifecycle"
-	"github.com/wordmill/wordmill/internal/planner"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/destination"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
+	"github.com/wordmill/wordmill/internal/reading/planner"
 	"github.com/wordmill/wordmill/internal/store"
 )
 

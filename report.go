@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/report"
-	"github.com/wordmill/wordmill/internal/setup"
+	"github.com/wordmill/wordmill/internal/presenting/report"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 )
 
 // checkReport refuses a bad Job.Report before anything is counted. The listing checks it against the input.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/setup"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 )
 
 // maxLabel bounds the settings that are free text, since every task reads them with the job's status.

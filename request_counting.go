@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
+	"github.com/wordmill/wordmill/internal/counting/mapper"
+	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/mapper"
-	"github.com/wordmill/wordmill/internal/planner"
-	"github.com/wordmill/wordmill/internal/words"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/reading/planner"
 )
 
 const defaultMapperTimeout = time.Minute

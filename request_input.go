@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/wordmill/wordmill/internal/client"
-	"github.com/wordmill/wordmill/internal/input/charset"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/planner"
-	"github.com/wordmill/wordmill/internal/setup"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
+	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/planner"
 )
 
 func (j Job) setInputs(r *client.Request) error {

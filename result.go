@@ -18,10 +18,10 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/wordmill/wordmill/internal/group"
-	"github.com/wordmill/wordmill/internal/input/parquet"
+	"github.com/wordmill/wordmill/internal/counting/group"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/setup"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
+	"github.com/wordmill/wordmill/internal/reading/format/parquet"
 	"github.com/wordmill/wordmill/internal/store"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/client"
 )
 
 // Summary describes a job. Its JSON names are those of submit --json.

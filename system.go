@@ -9,16 +9,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
-	"github.com/wordmill/wordmill/internal/destination"
-	"github.com/wordmill/wordmill/internal/input"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/destination"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
+	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/queue/embedded"
-	"github.com/wordmill/wordmill/internal/setup"
-	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/store"
-	"github.com/wordmill/wordmill/internal/worker"
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 // embeddedGrace lets the tasks of a job that has just ended clean up after themselves.

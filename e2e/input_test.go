@@ -50,7 +50,7 @@ func inputCases(t *testing.T) map[string]inputCase {
 		bzippedY = "BZh91AY&SY\xf9\x27\x0e\xa3\x00\x00\x00\xc0\x80\x00\x10\x00\x20\x20\x00\x21\x00\x82\xb1\x77\x24\x53\x85\x09\x0f\x92\x70\xea\x30"
 		half     = "\t9223372036854775808\n"
 	)
-	shapes, err := os.ReadFile("../internal/input/testdata/shapes.parquet")
+	shapes, err := os.ReadFile("../internal/reading/input/testdata/shapes.parquet")
 	must(t, err)
 	// The first has three blocks: x with 5,000 spaces, y, and z. The second lacks the middle one.
 	blocks, err := hex.DecodeString("425a683931415926535962811f2a00002810a0c000004000800008200021100883285a0ae809cc50564994d653a39ba54000002420100000080800084020acc50564994d64f194c518000002420100000040800084020ac5dc914e14240adf643140")

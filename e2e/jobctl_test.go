@@ -13,8 +13,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 

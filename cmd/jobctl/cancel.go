@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
 )
 
 type cancelCommand struct {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
 )
 
 var errWaitOver = errors.New("the servers were not ready within --wait")

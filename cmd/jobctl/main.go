@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wordmill/wordmill/internal/cli"
-	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
 )
 
 const description = `Set up a Wordmill cluster, and watch and cancel its jobs.

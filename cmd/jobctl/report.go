@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/report"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/report"
 )
 
 type reportCommand struct {

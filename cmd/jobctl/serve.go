@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/cli"
-	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/web"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
-	"github.com/wordmill/wordmill/internal/web"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/monitor"
 	"github.com/wordmill/wordmill/internal/queue"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/wordmill/wordmill/internal/cli"
-	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
 )
 
 type sweepCommand struct{ timeLimit }

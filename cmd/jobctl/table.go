@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 )
 
 // table is rows of cells. Users' text belongs in the last column, where neither

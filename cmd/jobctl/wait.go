@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wordmill/wordmill/internal/cli"
-	"github.com/wordmill/wordmill/internal/client"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/setup"
 )
 
 type waitCommand struct {

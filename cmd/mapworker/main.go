@@ -3,7 +3,7 @@ package main
 
 import (
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/workercmd"
+	"github.com/wordmill/wordmill/internal/presenting/workercmd"
 )
 
 func main() {

@@ -14,9 +14,9 @@ import (
 	uax29 "github.com/clipperhouse/uax29/v2/words"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/testenv"
-	"github.com/wordmill/wordmill/internal/words"
 )
 
 // fileOf writes one file, and returns its path.

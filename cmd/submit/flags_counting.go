@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/words"
+	"github.com/wordmill/wordmill/internal/counting/words"
 )
 
 // countingFlags say what counts as a word.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -133,7 +133,7 @@ func TestAnExplicitEncodingIsObeyed(t *testing.T) {
 	submit(t, wide, "-", "-").refused(t, 1, "--encoding utf-16le")
 	wantText(t, submit(t, wide, "--encoding=utf-16le", "-", "-").succeeded(t), "hi\t1\n")
 	wantText(t, submit(t, wide, "--encoding=UTF8", "-", "-").succeeded(t), wide+"\t1\n")
-	parquet := filepath.Join(testenv.ModuleRoot(t), "internal/input/testdata/polars.parquet")
+	parquet := filepath.Join(testenv.ModuleRoot(t), "internal/reading/input/testdata/polars.parquet")
 	submit(t, "", "--encoding=utf-8", "--input-format=parquet", "--field=text", parquet, "-").succeeded(t)
 }
 

@@ -1,7 +1,7 @@
 // Command submit counts words, by itself or on a cluster of workers.
 package main
 
-import "github.com/wordmill/wordmill/internal/cli"
+import "github.com/wordmill/wordmill/internal/presenting/cli"
 
 const description = `Count the words in IN and write Hadoop's WordCount output to OUT.
 

@@ -55,7 +55,7 @@ func TestParquetOnStandardOutputIsOnePart(t *testing.T) {
 		submit(t, "a", "--format=parquet", "--reducers", reducers, "-", "-").refused(t, 2, "cannot be joined")
 	}
 	submit(t, "a", "--compress=snappy", "-", "-").refused(t, 2, "--format parquet")
-	submit(t, "", "--input-format=counts", "../../internal/input/testdata/polars.parquet", "-").refused(t, 1, "polars.parquet", "not a result")
+	submit(t, "", "--input-format=counts", "../../internal/reading/input/testdata/polars.parquet", "-").refused(t, 1, "polars.parquet", "not a result")
 }
 
 func TestAFolderOfParquetPartsIsAResult(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/testenv"
-	"github.com/wordmill/wordmill/internal/words"
 )
 
 func TestOutputFlagsThatMakeNoSense(t *testing.T) {

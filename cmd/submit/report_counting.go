@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 )
 
 // How many of the stop words that can never match are named in the text, and with --json.

@@ -6,7 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 )
 
 func describeInput(s wordmill.Summary) string {

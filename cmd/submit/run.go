@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/progress"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/progress"
 )
 
 // Run carries out the command line.

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/cli"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
 )
 
 // AfterApply is kong's hook. It refuses, before any work, a result that a terminal could not show.

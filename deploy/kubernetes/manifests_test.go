@@ -14,11 +14,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/wordmill/wordmill/internal/cli"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/workercmd"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/testenv"
-	"github.com/wordmill/wordmill/internal/workercmd"
 )
 
 // manifest has the fields that must agree with the code, of any kind of object.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/store"
-	"github.com/wordmill/wordmill/internal/worker"
 )
 
 // defect is what keeps a bad worker from finishing any task.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/client"
-	"github.com/wordmill/wordmill/internal/lifecycle"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
 	"github.com/wordmill/wordmill/internal/queue"
 )
 

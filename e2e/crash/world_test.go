@@ -15,16 +15,16 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/wordmill/wordmill/internal/client"
+	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/lifecycle"
-	"github.com/wordmill/wordmill/internal/planner"
+	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
+	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/queue/embedded"
+	"github.com/wordmill/wordmill/internal/reading/planner"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
-	"github.com/wordmill/wordmill/internal/words"
-	"github.com/wordmill/wordmill/internal/worker"
 )
 
 const (

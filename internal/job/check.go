@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/wordmill/wordmill/internal/input/charset"
-	"github.com/wordmill/wordmill/internal/words"
+	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/reading/charset"
 )
 
 // Check says why this release could not count the job exactly as it asks. Every

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/words"
+	"github.com/wordmill/wordmill/internal/counting/words"
 )
 
 // MaxAttachment is the size of the largest file that travels with a job.

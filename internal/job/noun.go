@@ -3,7 +3,7 @@ package job
 import (
 	"fmt"
 
-	"github.com/wordmill/wordmill/internal/words"
+	"github.com/wordmill/wordmill/internal/counting/words"
 )
 
 // Noun names one of the things that the job counts, such as "word", "3-gram" or "match".

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wordmill/wordmill/internal/input/charset"
+	"github.com/wordmill/wordmill/internal/reading/charset"
 )
 
 // OnInvalid says what to do with bytes that are not text.

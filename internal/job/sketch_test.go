@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/words"
+	"github.com/wordmill/wordmill/internal/counting/words"
 )
 
 func pruningSpec() Spec {

@@ -1,6 +1,6 @@
 package job
 
-import "github.com/wordmill/wordmill/internal/words"
+import "github.com/wordmill/wordmill/internal/counting/words"
 
 // Unit is a stretch of text. Each unit is made of the ones before it.
 type Unit int

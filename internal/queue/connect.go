@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/wordmill/wordmill/internal/sleep"
+	"github.com/wordmill/wordmill/internal/support/sleep"
 )
 
 // The oldest NATS series that works. Earlier servers do not tell their time, which the sweep needs.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/sleep"
+	"github.com/wordmill/wordmill/internal/support/sleep"
 )
 
 // A task's crash record lists the attempts that began after a redelivery and have

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/sleep"
+	"github.com/wordmill/wordmill/internal/support/sleep"
 )
 
 // ErrJobEnded means that the job is over, so the caller should stop its work for it.

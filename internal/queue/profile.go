@@ -7,7 +7,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/profile"
+	"github.com/wordmill/wordmill/internal/result/profile"
 )
 
 // A profile is kept in the history, and not in the status, which every task reads. The history

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/wordmill/wordmill/internal/sleep"
+	"github.com/wordmill/wordmill/internal/support/sleep"
 )
 
 // errNotYet makes retry try again without reporting an outage, because NATS is well.

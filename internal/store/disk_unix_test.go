@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 func TestEachWayToRenameHasOneWinner(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 // Folders is the Store for local paths. Its zero value is ready to use.

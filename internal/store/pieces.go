@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/sleep"
+	"github.com/wordmill/wordmill/internal/support/sleep"
 )
 
 const (

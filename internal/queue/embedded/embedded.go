@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/wordmill/wordmill/internal/spill"
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 // Server serves in-process connections only.

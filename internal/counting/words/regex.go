@@ -1,0 +1,32 @@
+package words
+
+import "github.com/wordmill/wordmill/internal/counting/words/regex"
+
+// CheckRegex says why an expression cannot be used.
+func CheckRegex(expression string) error { return regex.Check(expression) }
+
+// regexScanner makes words of the matches that are not empty.
+type regexScanner struct {
+	matcher *regex.Matcher
+	matches batcher
+}
+
+func newRegexScanner(expression *regex.Regex, scope Scope, sink Sink) Scanner {
+	s := &regexScanner{matches: batcher{sink: sink}}
+	// An empty batch lets the sink stop a long search that finds nothing to count.
+	s.matcher = expression.NewMatcher(func() error { return sink(Batch{Text: s.matches.batch.Text}) })
+	return newWholeScanner(scope, s.search)
+}
+
+func (s *regexScanner) search(texts Batch) error {
+	s.matches.start(texts.Text)
+	for _, pos := range texts.Positions {
+		err := s.matcher.Find(texts.Text[pos.Start:pos.End], func(start, end int) error {
+			return s.matches.add(Position{pos.Start + uint32(start), pos.Start + uint32(end)})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.matches.flush()
+}

@@ -1,0 +1,219 @@
+package words
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"iter"
+	"unicode/utf8"
+
+	"github.com/wordmill/wordmill/internal/counting/words/lexicon"
+	"github.com/wordmill/wordmill/internal/counting/words/regex"
+)
+
+// Settings say what is counted. They apply in the order of the fields.
+type Settings struct {
+	// Regex, if set, finds the words in place of Tokenizer.
+	Regex     string
+	Tokenizer Tokenizer
+	// Dictionary changes the dictionary of the Chinese tokenizer. It has the form that ReadDictionary returns.
+	Dictionary []byte
+	Lowercase  bool
+	// StopWords has the form that ReadStopWords returns.
+	StopWords []byte
+	// MinLength leaves out the words with fewer characters, as if they were stop words.
+	MinLength int
+	// NGram is at most MaxNGram. Zero means one. ShortestNGram, unless zero, adds the shorter n-grams down to that length.
+	NGram, ShortestNGram int
+	// Phrases, if set, are counted in place of words or n-grams. It has the form that ReadPhrases returns.
+	Phrases []byte
+
+	// FirstRelease spells words as the first release did, for the jobs that it
+	// queued: by Unicode 15.0, and with NFC as the only change to a word.
+	FirstRelease bool
+}
+
+// Memory returns how many bytes the Rules and one of their scanners may hold.
+func (s Settings) Memory() int64 {
+	const perMapEntry = 64
+	size := int64(2*len(s.StopWords) + perMapEntry*bytes.Count(s.StopWords, []byte("\n")))
+	if s.Tokenizer == Chinese {
+		size += lexicon.Memory(s.Dictionary)
+	}
+	if s.Tokenizer.normalizes() || s.Lowercase {
+		size += 6 * maxRespelled
+	}
+	if s.Regex != "" {
+		size += regex.Memory
+	}
+	if s.NGram > 1 {
+		size += MaxLength
+	}
+	return size + phrasesMemory(s.Phrases)
+}
+
+// Rules are Settings that are ready for use. Any number of tasks may share them.
+type Rules struct {
+	// tokenizer finds the words. takesWhole says that it needs each line, paragraph or document in one piece.
+	tokenizer             func(Scope, Sink) Scanner
+	takesWhole            bool
+	lowercase, normalizes bool
+	// separators is set if the tokenizer only splits the text at them.
+	separators *separators
+	// spelling is set only if the rules lower-case or normalize, because its table takes time to build.
+	spelling                    spelling
+	leftOut                     wordFilter
+	shortestNGram, longestNGram int
+	phrases                     *phraseSet
+}
+
+// Compile loads what the settings need.
+func Compile(s Settings) (*Rules, error) {
+	r := &Rules{
+		lowercase: s.Lowercase, normalizes: s.Tokenizer.normalizes(), takesWhole: s.Regex != "" || s.Tokenizer == None,
+		shortestNGram: cmp.Or(s.ShortestNGram, s.NGram), longestNGram: s.NGram,
+	}
+	if r.lowercase || r.normalizes {
+		r.spelling = spellingOf(s)
+	}
+	var err error
+	if r.tokenizer, err = r.loadTokenizer(s); err != nil {
+		return nil, err
+	}
+
+	r.leftOut = wordFilter{make(wordSet, bytes.Count(s.StopWords, []byte("\n"))), s.MinLength}
+	for entry := range entries(s.StopWords) {
+		word, err := r.spellStopWord(entry)
+		if err != nil {
+			return nil, fmt.Errorf("in the stop words, %w", err)
+		}
+		r.leftOut.stopWords[string(word)] = struct{}{}
+	}
+	if len(s.Phrases) > 0 {
+		// Until they have their phrases, the rules find single words.
+		if r.phrases, err = newPhraseSet(s.Phrases, r.NewScanner); err != nil {
+			return nil, fmt.Errorf("--phrases: %w", err)
+		}
+	}
+	return r, nil
+}
+
+func (r *Rules) loadTokenizer(s Settings) (func(Scope, Sink) Scanner, error) {
+	switch {
+	case s.Regex != "":
+		expression, err := regex.Compile(s.Regex)
+		return func(scope Scope, sink Sink) Scanner { return newRegexScanner(expression, scope, sink) }, err
+	case s.Tokenizer == None:
+		return func(scope Scope, sink Sink) Scanner { return newWholeScanner(scope, withoutBlanks(sink)) }, nil
+	case s.Tokenizer == Unicode:
+		return func(_ Scope, sink Sink) Scanner { return newUnicodeScanner(r.spelling, sink) }, nil
+	case s.Tokenizer == Chinese:
+		dictionary, err := loadChineseDictionary(s, r.spelling)
+		return func(_ Scope, sink Sink) Scanner { return newChineseScanner(dictionary, r.spelling, sink) }, err
+	}
+	r.separators = splitsAt[s.Tokenizer]
+	tokenizer := s.Tokenizer // The function must not keep the lists in s alive.
+	return func(_ Scope, sink Sink) Scanner { return tokenizer.NewScanner(sink) }, nil
+}
+
+// spellStopWord returns an entry of the stop list as the same word would come out of a text.
+func (r *Rules) spellStopWord(word []byte) ([]byte, error) {
+	if r.normalizes {
+		word = r.spelling.spellEntry(word)
+		kept := r.spelling.trim(word, Position{0, uint32(len(word))})
+		word = word[kept.Start:kept.End]
+	}
+	if r.lowercase {
+		return r.newLowerer(nil).lowered(word)
+	}
+	return word, nil
+}
+
+// NewScanner is NewScannerWithin for lines.
+func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(Line, sink) }
+
+// NewScannerWithin returns a Scanner that hands sink the words to count, none of which
+// crosses the scope. These may include words that Drop leaves out.
+func (r *Rules) NewScannerWithin(scope Scope, sink Sink) Scanner {
+	var sequences sequencer
+	switch {
+	case r.phrases != nil:
+		sequences = newPhraseFinder(r.phrases, sink)
+	case r.longestNGram > 1:
+		sequences = newNGramFinder(r.shortestNGram, r.longestNGram, r.leftOut, sink)
+	case r.takesWhole:
+		return withParagraphs(scope, r.tokenizer(scope, r.Respell(sink)))
+	default:
+		return r.withReplacements(r.tokenizer(scope, r.Respell(sink)))
+	}
+	if scope == Line && r.separators != nil {
+		return flushingScanner{newLineMarker(r.separators, r.Respell(sequences.add)), sequences}
+	}
+	var scanner Scanner = sequenceScanner{r.tokenizer(scope, r.Respell(sequences.add)), sequences}
+	if scope == Line {
+		scanner = newLineDivider(scanner)
+	}
+	// Paragraphs are found before characters are replaced, so that they are the same under every tokenizer.
+	return flushingScanner{withParagraphs(scope, r.withReplacements(scanner)), sequences}
+}
+
+func withParagraphs(scope Scope, next Scanner) Scanner {
+	if scope != Paragraph {
+		return next
+	}
+	return &paragraphDivider{next: next}
+}
+
+// Phrases yields each of the phrases once, as its row spells it.
+func (r *Rules) Phrases() iter.Seq[[]byte] { return entries(r.phrases.text) }
+
+func (r *Rules) withReplacements(next Scanner) Scanner {
+	if !r.normalizes {
+		return next
+	}
+	return replacingScanner{r.spelling, next}
+}
+
+// Respell returns a Sink that puts words in lower case, if the rules say so, and hands
+// them to sink. It is for words that come from a mapper or from an earlier result.
+func (r *Rules) Respell(sink Sink) Sink {
+	if !r.lowercase {
+		return sink
+	}
+	return r.newLowerer(sink).add
+}
+
+func (r *Rules) newLowerer(sink Sink) *lowerer {
+	return &lowerer{sink: sink, normalizes: r.normalizes, speller: speller{spelling: r.spelling}}
+}
+
+// Drop returns a test for the words that reached the sink but must be left out, or nil if
+// there are none. Testing after the count costs one look-up for each distinct word, not for each word.
+func (r *Rules) Drop() func(word []byte) bool {
+	if r.longestNGram > 1 || r.leftOut.isEmpty() {
+		return nil
+	}
+	return r.leftOut.has
+}
+
+// wordFilter holds the words that are left out.
+type wordFilter struct {
+	stopWords wordSet
+	minLength int
+}
+
+func (f wordFilter) isEmpty() bool { return len(f.stopWords) == 0 && f.minLength == 0 }
+
+func (f wordFilter) has(word []byte) bool {
+	return len(word)/utf8.UTFMax < f.minLength && utf8.RuneCount(word) < f.minLength || f.stopWords.has(word)
+}
+
+type wordSet map[string]struct{}
+
+func (s wordSet) has(word []byte) bool {
+	if len(s) == 0 {
+		return false
+	}
+	_, found := s[string(word)]
+	return found
+}

@@ -1,0 +1,330 @@
+package words
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"unicode/utf8"
+
+	uax29 "github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/unicode/norm"
+	"pgregory.net/rapid"
+
+	"github.com/wordmill/wordmill/internal/counting/words/chars"
+)
+
+func compile(t rapid.TB, settings Settings) *Rules {
+	t.Helper()
+	rules, err := Compile(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rules
+}
+
+func wordsOf(t rapid.TB, rules *Rules, text string, sizes ...int) []string {
+	t.Helper()
+	return wordsWithin(t, Line, rules, text, sizes...)
+}
+
+// wordsWithin scans a text in blocks of the sizes given, the last of which repeats.
+func wordsWithin(t rapid.TB, scope Scope, rules *Rules, text string, sizes ...int) (found []string) {
+	t.Helper()
+	drop := rules.Drop()
+	scanner := rules.NewScannerWithin(scope, func(batch Batch) error {
+		_ = batch.Text[:len(batch.Text)+Padding]
+		for i, pos := range batch.Positions {
+			times := 1
+			if batch.Counts != nil {
+				times = int(batch.Counts[i])
+			}
+			if word := batch.Text[pos.Start:pos.End]; drop == nil || !drop(word) {
+				found = append(found, slices.Repeat([]string{string(word)}, times)...)
+			}
+		}
+		return nil
+	})
+	for held, atEnd := "", false; !atEnd; {
+		size := len(text)
+		if len(sizes) > 0 {
+			size = min(size, max(sizes[0], len(held)/2))
+		}
+		if len(sizes) > 1 {
+			sizes = sizes[1:]
+		}
+		for size < len(text) && !utf8.RuneStart(text[size]) {
+			size++
+		}
+		block := padded(held + text[:size])
+		text, atEnd = text[size:], size == len(text)
+		consumed, err := scanner.Scan(block, atEnd)
+		if err != nil {
+			t.Fatal(err)
+		}
+		held = string(block[consumed:])
+	}
+	return found
+}
+
+// naiveReplace makes every replacement in a whole text, one character at a time.
+func naiveReplace(text string) string {
+	var out []byte
+	for _, r := range text {
+		if chars.Current().IsReplaced(r) {
+			out = append(out, replacementAfter(out, r)...)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return string(out)
+}
+
+// libraryWords asks the library about each piece of a line between blanks.
+func libraryWords(s Settings, line string) (found []string) {
+	if !s.FirstRelease {
+		line = naiveReplace(line)
+	}
+	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\f", r) }) {
+		for segments := uax29.FromString(field); segments.Next(); {
+			word := segments.Value()
+			if !s.FirstRelease {
+				word = strings.TrimFunc(word, isTrimmed)
+			}
+			if strings.ContainsFunc(word, spellingOf(s).chars.IsLetterOrDigit) {
+				found = append(found, norm.NFC.String(word))
+			}
+		}
+	}
+	return found
+}
+
+// naiveWords applies the settings a line at a time, with the libraries' plainest calls.
+func naiveWords(s Settings, text string) (found []string) {
+	respell := func(word string) string {
+		if s.Lowercase {
+			word = strings.ToLower(word)
+		}
+		if s.Tokenizer == Unicode {
+			word = norm.NFC.String(word)
+		}
+		return word
+	}
+	stops := strings.Fields(respell(string(s.StopWords)))
+	if s.Tokenizer == Unicode {
+		stops = strings.Fields(respell(norm.NFC.String(string(s.StopWords))))
+	}
+	regex := regexp.MustCompile(s.Regex)
+	for _, line := range lineEnd.Split(text, -1) {
+		var row []string
+		switch s.Tokenizer {
+		case Unicode:
+			row = libraryWords(s, line)
+		case Whitespace:
+			row = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\f' })
+		case Space:
+			row = strings.Split(line, " ")
+		default:
+			for _, match := range regex.FindAllStringSubmatch(line, -1) {
+				row = append(row, match[min(1, len(match)-1)])
+			}
+		}
+		row = slices.DeleteFunc(row, func(word string) bool { return word == "" })
+		for i := range row {
+			row[i] = respell(row[i])
+		}
+		for n := max(s.NGram, 1); len(row) >= n; row = row[1:] {
+			if !slices.ContainsFunc(row[:n], func(word string) bool { return slices.Contains(stops, word) }) {
+				found = append(found, strings.Join(row[:n], " "))
+			}
+		}
+	}
+	return found
+}
+
+func textsOf(pieces ...string) *rapid.Generator[string] {
+	return rapid.Custom(func(t *rapid.T) string {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 80).Draw(t, "pieces"), "")
+		if rapid.IntRange(0, 5).Draw(t, "long") == 3 {
+			text = strings.Repeat(text, 1+2*chunkSize/(1+len(text)))
+		}
+		return text
+	})
+}
+
+var (
+	blockSizes = rapid.SliceOfN(rapid.OneOf(rapid.IntRange(1, 9), rapid.IntRange(1, 3*chunkSize)), 0, 9)
+	// awkwardTexts have every class of UAX #29, and letters whose lower case or NFC has another length.
+	awkwardTexts = textsOf(" ", " ", " ", " ", "\n", "\r", "\t", "\v", "a", "A", "a", "Zb", "J", "1", "20", ".", ",", ";", ":", "'", `"`, "_", "-", "@",
+		"é", "É", "e\u0301", "\u030c", "İ", "Ⱥ", "\u212a", "\u0958", "’", "א", "カ", "ﾞ", "词", "\u200d", "\u00ad", "ℹ", "😀", "🇫", "\u00a0", "\u3000", "\u2028", "٣",
+		"\u202f", "\u200c", "ر", "ﻻ", "ǆ", "ﬁ", "２", "，", "＿", "ｶ", "Antidisestablishmentarian")
+)
+
+func mustEqual(t rapid.TB, got, want []string) {
+	t.Helper()
+	for i := range max(len(got), len(want)) {
+		if i >= min(len(got), len(want)) || got[i] != want[i] {
+			t.Fatalf("from word %d, got %.80q, want %.80q", i, got[i:min(i+9, len(got))], want[i:min(i+9, len(want))])
+		}
+	}
+}
+
+func TestAnySettingsAndBlocksGiveTheNaiveWords(t *testing.T) {
+	t.Parallel()
+	for _, base := range []Settings{
+		{Tokenizer: Whitespace}, {Tokenizer: Space}, {Tokenizer: Unicode}, {Tokenizer: Unicode, FirstRelease: true},
+		{Regex: `\pL+`}, {Regex: `(a*)|\d`}, {Regex: `^.|\b\w|.$`}, {Regex: `\B(.)(.)?`}, {Regex: `(?i)|\ba\Q.`},
+	} {
+		t.Run(string(base.Tokenizer)+base.Regex, rapid.MakeCheck(func(t *rapid.T) {
+			s := base
+			s.Lowercase = rapid.Bool().Draw(t, "lowercase")
+			s.NGram = rapid.SampledFrom([]int{0, 1, 2, 2, 3, 7, MaxNGram}).Draw(t, "n")
+			s.StopWords = []byte(rapid.SampledFrom([]string{"", "A\n", "a\nE\u0301\n1\n"}).Draw(t, "stop words"))
+			text := awkwardTexts.Draw(t, "text")
+			mustEqual(t, wordsOf(t, compile(t, s), text, blockSizes.Draw(t, "sizes")...), naiveWords(s, text))
+		}))
+	}
+}
+
+func TestTheASCIIPathEqualsTheLibrary(t *testing.T) {
+	t.Parallel()
+	rules := compile(t, Settings{Tokenizer: Unicode})
+	check := func(text string) {
+		var want []string
+		for segments := uax29.FromString(text); segments.Next(); {
+			if strings.ContainsFunc(segments.Value(), chars.Current().IsLetterOrDigit) {
+				want = append(want, strings.Trim(segments.Value(), "_"))
+			}
+		}
+		mustEqual(t, wordsOf(t, rules, text), want)
+	}
+	// Every byte between every two kinds of neighbour, then every short row of kinds.
+	kinds := strings.Split("a1_.,:\"- \n", "")
+	rows := []string{""}
+	for range 5 {
+		var longer []string
+		for _, row := range rows {
+			for _, kind := range kinds {
+				longer = append(longer, row+kind)
+			}
+		}
+		rows = longer
+	}
+	for b := range rune(utf8.RuneSelf) {
+		for _, before := range kinds {
+			for _, after := range kinds {
+				rows = append(rows, before+string(b)+after)
+			}
+		}
+	}
+	check(strings.Join(rows, " "))
+	check(strings.Join(rows, ""))
+}
+
+func FuzzUnicode(f *testing.F) {
+	f.Add("Don't stop, cafe\u0301! 3,141.5 __init__ !ﾞ", uint8(3))
+	f.Fuzz(func(t *testing.T, text string, size uint8) {
+		s, text := Settings{Tokenizer: Unicode}, strings.ToValidUTF8(text, "")
+		mustEqual(t, wordsOf(t, compile(t, s), text, 1+int(size)), naiveWords(s, text))
+	})
+}
+
+func TestWordsOfExamples(t *testing.T) {
+	for _, c := range []struct {
+		settings   Settings
+		text, want string
+	}{
+		{Settings{Tokenizer: Unicode}, "Don't stop, cafe\u0301! ___ 3.14 😀", "Don't|stop|café|3.14"},
+		{Settings{Tokenizer: Unicode, Lowercase: true}, "J\u030c ΟΔΟΣ, ΣΟΣ Σ İSTANBUL", "ǰ|οδος|σος|σ|istanbul"},
+		{Settings{Tokenizer: Whitespace, Lowercase: true}, "@AZ[ `az{ ПРИВЕТ ȺΣ!", "@az[|`az{|привет|ⱥς!"},
+		{Settings{Tokenizer: Whitespace, NGram: 2, StopWords: []byte("of\n")}, "out of the way\nnext line", "the way|next line"},
+		{Settings{Regex: `id=(\w*)`, Lowercase: true}, "id=A id= ID=b id=c", "a|c"},
+	} {
+		mustEqual(t, wordsOf(t, compile(t, c.settings), c.text), strings.Split(c.want, "|"))
+	}
+}
+
+var chinese = sync.OnceValues(func() (*Rules, error) {
+	return Compile(Settings{Tokenizer: Chinese, Dictionary: []byte("云原生\n的了\nCOVID-19\n")})
+})
+
+func TestChineseWords(t *testing.T) {
+	t.Parallel()
+	rules, err := chinese()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		"我们喜欢北京":                     "我们|喜欢|北京",
+		"我們喜歡臺北。":                    "我們|喜歡|臺北",
+		"南京市长江大桥":                    "南京市|长江大桥",
+		"研究生命的起源":                    "研究|生命|的|起源",
+		"我用iPhone 15和GitHub，花了3.5元！": "我|用|iPhone|15|和|GitHub|花|了|3.5|元",
+		"2023，2024：“T恤”、C++":         "2023|2024|T恤|C++",
+		"云原生技术的了COVID-19":            "云原生|技术|的了|COVID-19",
+	} {
+		mustEqual(t, wordsOf(t, rules, text), strings.Split(want, "|"))
+	}
+}
+
+func TestChineseWordsDependOnNoBlock(t *testing.T) {
+	t.Parallel()
+	rules, err := chinese()
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts := textsOf(strings.Split("南 京 市 长 江 大 桥 研 究 生 命 哈 哈 T 恤 C + . 1 ， 。 \u0301 \uf900 \n", " ")...)
+	rapid.Check(t, func(t *rapid.T) {
+		text := texts.Draw(t, "text")
+		mustEqual(t, wordsOf(t, rules, text, blockSizes.Draw(t, "sizes")...), wordsOf(t, rules, text))
+	})
+	endless := strings.Repeat("哈", 3*maxPhrase+1)
+	whole := wordsOf(t, rules, endless)
+	mustEqual(t, wordsOf(t, rules, endless, 1000), whole)
+	mustEqual(t, []string{strings.Join(whole, "")}, []string{endless})
+}
+
+func TestTheShortcutsHoldForEveryCharacter(t *testing.T) {
+	t.Parallel()
+	lower := compile(t, Settings{Lowercase: true}).newLowerer(nil)
+	for r := range rune(0x20000) {
+		char := []byte(string(r))
+		if got, err := lower.lowered(char); err != nil || string(got) != string(chars.Current().ToLower(r)) {
+			t.Errorf("the lower case of %U is %q (%v)", r, got, err)
+		}
+		if startsCommonHan(char[0]) && chars.Current().IsReplaced(r) {
+			t.Errorf("the replacement of %U would be missed", r)
+		}
+		if isPlain(char) && (!norm.NFC.IsNormal(char) || !norm.NFC.Properties(char).BoundaryBefore()) {
+			t.Errorf("NFC may change %U", r)
+		}
+	}
+}
+
+func TestLowerCaseKeepsEachWordsCount(t *testing.T) {
+	got := map[string]uint64{}
+	sink := compile(t, Settings{Lowercase: true}).Respell(countInto(got))
+	err := sink(Batch{Text: padded("AȺİa"), Positions: []Position{{0, 1}, {1, 3}, {3, 5}, {5, 6}}, Counts: []uint64{1, 20, 300, 4000}})
+	if want := (map[string]uint64{"a": 4001, "ⱥ": 20, "i": 300}); err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
+	}
+}
+
+func TestASinkCanStopASearchThatFindsNothing(t *testing.T) {
+	t.Parallel()
+	stop := errors.New("stop")
+	rules := compile(t, Settings{Regex: "(a*b)?", Lowercase: true, NGram: 2})
+	line := padded(strings.Repeat("a", MaxLength))
+	if _, err := rules.NewScanner(func(Batch) error { return stop }).Scan(line, true); !errors.Is(err, stop) {
+		t.Errorf("got %v, want the sink's error", err)
+	}
+}
+
+func TestAnUnknownTokenizerFailsItsScan(t *testing.T) {
+	if _, err := compile(t, Settings{Tokenizer: "klingon"}).NewScanner(nil).Scan(padded("a"), true); err == nil {
+		t.Error("it scanned")
+	}
+}

@@ -1,0 +1,116 @@
+package words
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ReadStopWords reads files of stop words and joins them into Settings.StopWords. A line
+// holds one word, or several with commas, semicolons or tabs between them. A file may also be in Snowball's form.
+func ReadStopWords(paths ...string) ([]byte, error) {
+	return readList(paths, MaxListSize, parseStopWords)
+}
+
+var (
+	// snowballComment is a bar that stands apart and is followed by text. Any other bar can be part of a word.
+	snowballComment = regexp.MustCompile(`^\|\s.*\w|\s\|.*[^\s|]`)
+	// numberWithCommas is one word, although it has commas.
+	numberWithCommas = regexp.MustCompile(`^\d+(,\d+|(,\d{3})+(\.\d+)?)$`)
+)
+
+func parseStopWords(lines []string) (found []string, _ error) {
+	isSnowball := slices.ContainsFunc(lines, func(line string) bool {
+		return strings.Contains(line, "|") && snowballComment.MatchString(line)
+	})
+	for _, line := range lines {
+		if isSnowball {
+			line, _, _ = strings.Cut(line, "|")
+			line = trimBlanks(line)
+		}
+		switch {
+		case line == "":
+		case isSnowball && (strings.Contains(line, "  ") || strings.Contains(line, "\t")):
+			// Snowball sets the forms of one word in columns.
+			found = append(found, strings.Fields(line)...)
+		default:
+			found = appendSeparated(found, line)
+		}
+	}
+	return found, nil
+}
+
+// listSeparators are what people and spreadsheets put between the words of one line.
+const listSeparators = ",;\t，；、"
+
+// appendSeparated appends the words between the separators of a line. It appends the whole line if
+// that has fewer than two, because the Hadoop tokenizers make words such as "stop," and ",".
+func appendSeparated(found []string, line string) []string {
+	// The words of a comment must not become stop words.
+	isComment := strings.HasPrefix(line, "# ")
+	if !strings.ContainsAny(line, listSeparators) || isComment || numberWithCommas.MatchString(line) {
+		return append(found, line)
+	}
+	var items []string
+	for item := range strings.FieldsFuncSeq(unwrap(line, "[", "]"), func(r rune) bool { return strings.ContainsRune(listSeparators, r) }) {
+		if item = unwrap(unwrap(trimBlanks(item), `"`, `"`), "'", "'"); item != "" {
+			items = append(items, item)
+		}
+	}
+	switch {
+	case len(items) < 2:
+		return append(found, line)
+	case len(items) == 2 && strings.Trim(items[1], "0123456789") == "":
+		return append(found, items[0]) // a word and its count, as in the output of --top
+	}
+	return append(found, items...)
+}
+
+// unwrap removes a pair of quotes or brackets from around a text.
+func unwrap(text, opening, closing string) string {
+	if len(text) >= 2 && strings.HasPrefix(text, opening) && strings.HasSuffix(text, closing) {
+		return text[1 : len(text)-1]
+	}
+	return text
+}
+
+// UnmatchableStopWords returns the stop words that the tokenizer never makes, such as phrases,
+// once each and as they were written. It returns none if a regular expression or a mapper finds the words.
+func UnmatchableStopWords(s Settings) (unmatchable []string, err error) {
+	if len(s.StopWords) == 0 || s.Tokenizer == "" {
+		return nil, nil
+	}
+	list := s.StopWords
+	s.StopWords, s.NGram, s.ShortestNGram = nil, 1, 0
+	rules, err := Compile(s)
+	if err != nil {
+		return nil, err
+	}
+	var want []byte
+	var matched bool
+	scanner := rules.NewScanner(func(batch Batch) error {
+		for _, pos := range batch.Positions {
+			matched = matched || bytes.Equal(batch.Text[pos.Start:pos.End], want)
+		}
+		return nil
+	})
+	// The dictionary is searched before words are put in lower case, so "t恤" can come from "T恤".
+	caseMatters, allowsSpaces := s.Tokenizer == Chinese && s.Lowercase, HasSpaces(s.Dictionary)
+	reported := wordSet{}
+	for entry := range entries(list) {
+		if want, err = rules.spellStopWord(entry); err != nil {
+			return nil, err
+		}
+		matched = caseMatters && bytes.ContainsFunc(want, isASCIILetter) && (allowsSpaces || !HasSpaces(want))
+		text := append(make([]byte, 0, len(entry)+Padding), entry...)
+		if _, err := scanner.Scan(text, true); err != nil {
+			return nil, err
+		}
+		if !matched && !reported.has(entry) {
+			reported[string(entry)] = struct{}{}
+			unmatchable = append(unmatchable, string(entry))
+		}
+	}
+	return unmatchable, nil
+}

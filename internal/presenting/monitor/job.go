@@ -1,0 +1,104 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/progress"
+	"github.com/wordmill/wordmill/internal/queue"
+)
+
+// Job is a job's status and how far it has come.
+type Job struct {
+	job.Status
+	// Phases is empty in a list for a job that failed or was cancelled.
+	Phases []Phase
+	// Holdup says why a running job is not moving, if that is known.
+	Holdup string
+}
+
+// Phase is the progress of one phase, with its speed. Scripts depend on the JSON names.
+type Phase struct {
+	progress.Phase
+	// Rate is bytes of the phase's input a second. It is not known in a list.
+	Rate int64 `json:"bytes_per_second,omitempty"`
+}
+
+// Records says what became of the input's records, or is empty if it has none.
+func (j Job) Records() string {
+	c := j.Counters
+	if c.Records+c.SkippedRecords+c.BadRecords == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s counted, %s without the field, %s malformed",
+		humanize.Comma(c.Records), humanize.Comma(c.SkippedRecords), humanize.Comma(c.BadRecords))
+}
+
+// Took is the time from submission to the end, or to now.
+func (j Job) Took() time.Duration {
+	return max(0, cmp.Or(j.Ended, time.Now()).Sub(j.Created))
+}
+
+// Current is the phase that a running job is in, or nil.
+func (j Job) Current() *Phase {
+	for i, phase := range j.Phases {
+		if j.State == job.Running && phase.Committed < phase.Tasks {
+			return &j.Phases[i]
+		}
+	}
+	return nil
+}
+
+// look finds out how far a job has come. The ledger is nil unless the job is under way.
+func (m *Monitor) look(ctx context.Context, status job.Status, cluster func() (Cluster, error)) (Job, *queue.Ledger, error) {
+	j, spec := Job{Status: status}, status.Spec
+	switch status.State {
+	case job.Failed, job.Cancelled:
+		return j, nil, nil
+	case job.Committing, job.Succeeded:
+		j.Phases = phases(spec, spec.Tasks, progress.Reports{})
+		return j, nil, nil
+	case job.Submitting, job.Running:
+	}
+
+	reports := m.reports.of(ctx, spec.ID)
+	ledger, err := m.queue.PeekLedger(ctx, spec.ID)
+	if err != nil {
+		return j, nil, err
+	}
+	var commits uint64
+	if ledger != nil {
+		commits = ledger.Length
+	} else if now, err := m.queue.Status(ctx, spec.ID); err == nil && now.Value.State.Ended() {
+		return m.look(ctx, now.Value, cluster)
+	}
+	j.Phases = phases(spec, func(phase job.Phase) int {
+		first, last := spec.Sequences(phase)
+		return int(max(min(commits, last)+1, first) - first)
+	}, reports)
+	if current := j.Current(); current != nil {
+		var c Cluster
+		if reports.Silent() {
+			if c, err = cluster(); err != nil {
+				return j, nil, err
+			}
+		}
+		j.Holdup = reports.Holdup(spec, current.Name, c.fleet(current.Name.Kind()))
+	}
+	if spec.Overdue() {
+		j.Holdup = "past its --timeout: the next worker will fail it"
+	}
+	return j, ledger, nil
+}
+
+func phases(spec job.Spec, committed func(job.Phase) int, reports progress.Reports) (all []Phase) {
+	for _, name := range spec.Phases() {
+		all = append(all, Phase{Phase: reports.Phase(spec, name, committed(name))})
+	}
+	return all
+}

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"math/big"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/wordmill/wordmill/internal/presenting/printable"
+)
+
+// functions are what the templates call. Whatever a user or a worker wrote goes through text, message or label.
+var functions = template.FuncMap{
+	"text":     func(value any) string { return printable.Text(fmt.Sprint(value)) },
+	"message":  printable.Message,
+	"label":    label,
+	"settings": settings,
+	"commas":   commas,
+	"count":    Count,
+	"plural":   plural,
+	"capital":  func(text string) string { return strings.ToUpper(text[:1]) + text[1:] },
+	"size":     Size,
+	"span":     Span,
+	"ago":      humanize.Time,
+	"utc":      func(t time.Time) string { return t.UTC().Format(time.DateTime + " MST") },
+	"pct":      func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+}
+
+// label shows a word or the name of a group, even if it is empty or has only spaces.
+func label(word string) string {
+	switch word = printable.Text(word); {
+	case word == "":
+		return "(empty)"
+	case strings.TrimSpace(word) == "":
+		return strings.Repeat("␣", len([]rune(word)))
+	}
+	return word
+}
+
+// commas groups the digits of an integer of any type.
+func commas(n any) string {
+	number, _ := new(big.Int).SetString(fmt.Sprint(n), 10)
+	return humanize.BigComma(number)
+}
+
+func plural(thing string) string { return english.PluralWord(0, thing, "") }
+
+// Count gives a number of things, as in "1 file" and "1,200 files".
+func Count(n any, thing string) string {
+	if digits := commas(n); digits != "1" {
+		return digits + " " + plural(thing)
+	}
+	return "1 " + thing
+}
+
+// Size gives a number of bytes in a round unit.
+func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+
+// Span gives a duration to two or three figures.
+func Span(d time.Duration) string {
+	switch whole := d.Round(time.Second); {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case whole < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case whole < time.Hour:
+		return fmt.Sprintf("%d min %d s", whole/time.Minute, whole%time.Minute/time.Second)
+	default:
+		return fmt.Sprintf("%d h %d min", whole/time.Hour, whole%time.Hour/time.Minute)
+	}
+}

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// setting is one of the choices that decided a job's counts. Code is a value as the user typed it.
+type setting struct{ Name, Code, Text string }
+
+var tokenizerMeanings = map[words.Tokenizer]string{
+	words.Whitespace: "splits at white space, and keeps punctuation",
+	words.Space:      "splits at spaces only",
+	words.JavaSplit:  "splits at each space, and keeps empty words",
+	words.Unicode:    "splits at Unicode word boundaries, and drops punctuation",
+	words.Chinese:    "splits Chinese with a dictionary, and other text at Unicode word boundaries",
+	words.None:       "does not split the text into words",
+}
+
+// settings lists what a reader needs to know to repeat a count.
+func settings(spec job.Spec) (list []setting) {
+	add := func(applies bool, name, code, text string) {
+		if applies {
+			list = append(list, setting{name, code, text})
+		}
+	}
+	addList := func(name, digest string) {
+		const shownDigits = 12
+		add(digest != "", name, "", fmt.Sprintf("a list whose SHA-256, as the job stored it, begins with %.*s", shownDigits, digest))
+	}
+	r, c, w := spec.Reading, spec.Counting, spec.Writing
+	summed := r.Format == job.CountsInput
+	add(r.Format != job.FormatByName, "Input format", string(r.Format), "")
+	add(r.Field != "", "Fields", strings.Join(r.FieldList(), ", "), "")
+	add(r.Encoding != "", "Encoding", r.Encoding, "")
+	add(r.OnInvalid == job.ReplaceInvalid, "Invalid bytes", "", "replaced with U+FFFD")
+	add(r.SkipBadRecords, "Malformed records", "", "skipped")
+
+	add(c.Tokenizer != "" && !summed, "Tokenizer", string(c.Tokenizer), tokenizerMeanings[c.Tokenizer])
+	add(c.Regex != "", "Pattern", c.Regex, "")
+	add(c.Mapper != "", "Mapper", c.Mapper, "")
+	addList("Dictionary", c.Dictionary)
+	add(c.Lowercase, "Case", "", "changed to lower case")
+	add(!c.Lowercase, "Case", "", "kept as written")
+	addList("Stop words", c.StopWords)
+	add(c.MinLength > 1, "Shortest word", "", Count(c.MinLength, "character"))
+	add(c.ShortestNGram > 0, "N-grams", "", fmt.Sprintf("%d to %d words in a row", c.ShortestNGram, c.NGram))
+	add(c.ShortestNGram == 0 && c.NGram > 1, "N-grams", "", fmt.Sprintf("%d words in a row", c.NGram))
+	addList("Phrases", c.Phrases)
+	add(c.NGram > 1 || c.Phrases != "" || c.Span != "" && c.Regex != "", "Span", "", "within one "+string(spec.Span(r.Field != "")))
+	add(c.Documents, "Counted", "", "once for each document")
+	add(r.GroupField != "", "Groups", r.GroupField, "")
+	add(c.ByFile, "Groups", "", "one for each file")
+
+	add(w.MinCount > 1, "Least count", "", commas(w.MinCount))
+	add(w.Top > 0 && !spec.Grouped(), "Kept", "", "the top "+commas(w.Top))
+	add(w.Top > 0 && spec.Grouped(), "Kept", "", "the top "+commas(w.Top)+" of each group")
+	return list
+}

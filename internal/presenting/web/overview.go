@@ -1,0 +1,63 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/monitor"
+)
+
+const jobsPerPage = 25
+
+// stateFilters are the choices above the list of jobs. The first is the default.
+var stateFilters = []stateFilter{
+	{Label: "All"},
+	{Label: "Running", name: "running", states: []job.State{job.Submitting, job.Running, job.Committing}},
+	{Label: "Succeeded", name: "succeeded", states: []job.State{job.Succeeded}},
+	{Label: "Failed", name: "failed", states: []job.State{job.Failed}},
+	{Label: "Cancelled", name: "cancelled", states: []job.State{job.Cancelled}},
+}
+
+type stateFilter struct {
+	Label, Link string
+	Chosen      bool
+	name        string
+	states      []job.State
+}
+
+type overview struct {
+	monitor.Cluster
+	Jobs  []monitor.Job
+	Pager pager
+	// Search and State are what the list is narrowed to, and are empty if it is not.
+	Search, State string
+	Filters       []stateFilter
+}
+
+func overviewPage(ctx context.Context, m *monitor.Monitor, r *http.Request) (page, error) {
+	o := overview{Search: strings.TrimSpace(r.FormValue("q")), Filters: slices.Clone(stateFilters)}
+	for i, filter := range o.Filters {
+		o.Filters[i].Link = "?" + url.Values{"q": {o.Search}, "state": {filter.name}}.Encode()
+	}
+	filter := &o.Filters[max(0, slices.IndexFunc(o.Filters, func(f stateFilter) bool { return f.name == r.FormValue("state") }))]
+	filter.Chosen, o.State = true, filter.name
+	o.Pager = newPager(r.URL.Query(), "skip", "jobs", jobsPerPage)
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		o.Cluster, err = m.Cluster(ctx)
+		return err
+	})
+	group.Go(func() (err error) {
+		o.Jobs, o.Pager.Total, err = m.List(ctx, monitor.Query{States: filter.states, Text: o.Search, Skip: o.Pager.skip, Limit: jobsPerPage})
+		return err
+	})
+	err := group.Wait()
+	return page{template: "overview.html", Title: "Jobs", Body: o}, err
+}

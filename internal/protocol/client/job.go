@@ -1,0 +1,127 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// Job is a job that this process has submitted or attached to.
+type Job struct {
+	Spec job.Spec
+	// Attached says that an earlier submit with the same key started the job.
+	Attached bool
+	// Found is the status of such a job when this submit joined it.
+	Found job.Status
+
+	client Client
+	owner  string
+}
+
+// Wait follows the job to its end and sees it cleaned up. If ctx ends first, it
+// stops the job, unless that is too late or another submit has attached to it.
+// The status that it returns may then be one that has not ended.
+func (j *Job) Wait(ctx context.Context, show func(Progress)) (job.Status, error) {
+	c := j.client
+	show = c.withPipedBytes(show)
+	status, err := j.follow(ctx, show)
+	tidyCtx, cancel := c.tidyContext(ctx)
+	defer cancel()
+	if err != nil && ctx.Err() != nil {
+		status, err = c.StopOwn(tidyCtx, j.Spec.ID, j.owner, stateAfter(ctx), context.Cause(ctx))
+		if err == nil && status.State == job.Committing {
+			if ended, err := j.follow(tidyCtx, show); err == nil {
+				status = ended
+			}
+		}
+	}
+	if err == nil && status.State.Ended() {
+		c.tidy(tidyCtx, status)
+	}
+	status.Spec.InputBytes += c.Pipes.Arrived()
+	return status, err
+}
+
+// follow is Follow for the job's submitter, who may have more rights in OUT than the workers.
+func (j *Job) follow(ctx context.Context, show func(Progress)) (job.Status, error) {
+	return j.client.follow(ctx, j.Spec.ID, show, func(ctx context.Context) {
+		_ = j.client.Destination(j.Spec).MakeRoom(ctx) // If this fails, the publishing worker tries too, and reports why.
+	})
+}
+
+// Deliver brings the result of a succeeded job from scratch to a local OUT, or
+// to stdout. It does nothing if the workers wrote OUT themselves.
+func (j *Job) Deliver(ctx context.Context, stdout io.Writer) error {
+	c, spec := j.client, j.Spec
+	err := c.Destination(spec).Deliver(ctx, stdout)
+	// The result stays in scratch until it expires if a retry with the same key may
+	// ask for it, or if it could not be written to its folder.
+	if spec.IsFetched() && spec.Key == "" && (err == nil || spec.FetchTo == "" || ctx.Err() != nil) {
+		tidyCtx, cancel := c.tidyContext(ctx)
+		defer cancel()
+		_ = c.Store.DeleteFolder(tidyCtx, spec.Results()) // If this fails, the result expires.
+	}
+	return err
+}
+
+// Follow waits for a job to end, and calls show a few times a second meanwhile.
+func (c Client) Follow(ctx context.Context, id job.ID, show func(Progress)) (job.Status, error) {
+	return c.follow(ctx, id, show, func(context.Context) {})
+}
+
+func (c Client) follow(ctx context.Context, id job.ID, show func(Progress), onCommitting func(context.Context)) (job.Status, error) {
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	var last job.Status
+	var tracking, committing bool
+	for status, err := range c.Watch(ctx, id) {
+		if err == nil && status.State.Stoppable() && status.Spec.Overdue() {
+			status, err = c.Fail(ctx, id, lifecycle.ErrTimedOut)
+		}
+		if err != nil {
+			return last, err
+		}
+		if last = status; status.State.Ended() {
+			break
+		}
+		if !tracking && status.State != job.Submitting {
+			tracking = true
+			helpers.Go(func() { c.track(ctx, status.Spec, show) })
+		}
+		if !committing && status.State == job.Committing {
+			committing = true
+			helpers.Go(func() { onCommitting(ctx) })
+		}
+	}
+	return last, nil
+}
+
+// stateAfter is the state for a job whose submit cannot go on.
+func stateAfter(ctx context.Context) job.State {
+	if ctx.Err() == nil || errors.Is(context.Cause(ctx), lifecycle.ErrTimedOut) {
+		return job.Failed
+	}
+	return job.Cancelled
+}
+
+// tidyContext gives ending a job its own time, even when the work was interrupted.
+func (c Client) tidyContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx = context.WithoutCancel(ctx); c.CleanupTimeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, c.CleanupTimeout, errors.New("no answer in time, so the job may still be running"))
+}
+
+// tidy cleans up after an ended job. A worker does so too, but might finish only
+// after submit has exited. What an outage of the store prevents is left to the sweep.
+func (c Client) tidy(ctx context.Context, status job.Status) {
+	_ = c.End(store.WithoutWaiting(ctx), status)
+}

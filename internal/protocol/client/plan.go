@@ -1,0 +1,103 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/destination"
+	"github.com/wordmill/wordmill/internal/reading/planner"
+)
+
+// Plan is a request whose input has been found, ready to be submitted.
+type Plan struct {
+	// Listing is the input.
+	*planner.Listing
+	// OnUpload, if set, hears how many bytes of local input have been copied to scratch.
+	OnUpload func(done int64)
+
+	client  Client
+	request Request
+	// release frees the job's reservation of OUT.
+	release func()
+}
+
+// Prepare lists the input and checks OUT. It needs no queue, and leaves no trace.
+func (c Client) Prepare(ctx context.Context, request Request) (_ *Plan, err error) {
+	p := &Plan{OnUpload: func(int64) {}, client: c, request: request, release: func() {}}
+	spec := p.newSpec("")
+	if err := spec.Check(); err != nil {
+		return nil, err
+	}
+	// With a key, what OUT holds may be the very result that is asked for.
+	if request.Key == "" {
+		if err := destination.Of(spec, nil, c.Store).Check(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.Listing, err = planner.List(ctx, c.Store, request.Selection, request.Reading,
+		planner.Surroundings{Out: request.Out, Report: request.Report, Scratch: c.Scratch, SpillDir: c.SpillDir, Cores: c.Cores})
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close frees the plan. If the job made a local OUT and left it empty, that goes too.
+func (p *Plan) Close() {
+	p.Listing.Close()
+	p.release()
+}
+
+// Outline describes the job that Submit would make if no worker were alive and all pipes were empty.
+func (p *Plan) Outline() (job.Spec, error) {
+	mapTasks := 0
+	for _, err := range p.Splits(p.layout(0)) {
+		if err != nil {
+			return job.Spec{}, err
+		}
+		mapTasks++
+	}
+	return p.sized(p.newSpec(""), mapTasks), nil
+}
+
+func (p *Plan) newSpec(id job.ID) job.Spec {
+	const shownInputs = 5
+	r := p.request
+	return destination.Choose(job.Spec{
+		ID: id, Name: r.Name, Key: r.Key, Inputs: r.Selection.Inputs[:min(len(r.Selection.Inputs), shownInputs)],
+		MoreInputs: max(0, len(r.Selection.Inputs)-shownInputs),
+		Rules:      job.CurrentRules, Reading: r.Reading, Members: r.Selection.Members(), Counting: r.Counting, Writing: r.Writing,
+		Scratch: p.client.Scratch, Deadline: r.Deadline, Reducers: r.Reducers,
+	}, r.Out, r.Overwrite)
+}
+
+// sized fills in what follows from the size of the input and the number of its splits.
+func (p *Plan) sized(spec job.Spec, mapTasks int) job.Spec {
+	spec.Files, spec.InputBytes, spec.MapTasks = p.Files, p.Bytes, mapTasks
+	if spec.Reducers == 0 {
+		spec.Reducers = p.autoReducers(spec)
+	}
+	spec.MergeTasks = cmp.Or(min(p.request.MergeTasks, mapTasks), mergeTasks(spec))
+	spec.Sketch = p.sketching(spec)
+	spec.Lane = chooseLane(spec, p.Work(spec.Counting))
+	spec.ScratchEstimate = p.estimateScratch(spec)
+	return spec
+}
+
+func (p *Plan) layout(slots int) planner.Layout {
+	return planner.Layout{SplitSize: p.request.SplitSize, Cores: p.client.Cores, Slots: slots, Counting: p.request.Counting}
+}
+
+// describeLocal returns the part of a local name that can change the result. Unless
+// the result names the files, that is only the suffixes, which say how a file is read.
+func (p *Plan) describeLocal(at job.Location) string {
+	if counting := p.request.Counting; counting.ByFile {
+		return counting.FileGroup(at)
+	}
+	name := strings.ToLower(string(at))
+	last := path.Ext(name)
+	return path.Ext(strings.TrimSuffix(name, last)) + last
+}

@@ -1,0 +1,138 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/wordmill/wordmill/internal/counting/combine"
+	"github.com/wordmill/wordmill/internal/counting/group"
+	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/input"
+)
+
+// counter is the way of a map task's words from the reader to the table. It must be closed.
+//
+//	text ─▶ scanner ─▶ distinct ─▶ grouper ─▶ combiner
+//
+// A job has only the steps that it needs. They hear from the reader where each document begins and ends.
+type counter struct {
+	spec  job.Spec
+	rules *words.Rules
+
+	scanner  words.Scanner
+	distinct *combine.Distinct
+	grouper  *combine.Grouper
+	combiner *combine.Combiner
+	// add is the first step after the scanner.
+	add words.Sink
+
+	// file holds the current document, and span is that of the scanner.
+	file job.Location
+	span words.Scope
+}
+
+// counterInto returns a counter that has no tables, and hands its words to sink. It need not be closed.
+func (a *attempt) counterInto(sink words.Sink, rules *words.Rules) *counter {
+	return &counter{spec: a.spec, rules: rules, span: a.spec.Span(false), add: sink}
+}
+
+// newCounter returns a counter whose tables hold at most memory bytes.
+func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int64) *counter {
+	c := a.counterInto(nil, rules)
+	var forDistinct int64
+	if a.spec.Counting.Documents {
+		forDistinct = memory / 2
+	}
+	c.combiner = combine.New(ctx, combine.Options{
+		Memory:     memory - forDistinct,
+		Partitions: a.spec.Reducers,
+		SpillDir:   a.SpillDir,
+		Compress:   a.spec.Scratch.IsS3(),
+		Drop:       c.drop(),
+	})
+	c.add = c.combiner.Add
+	if a.spec.Grouped() {
+		c.grouper = combine.NewGrouper(c.add)
+		c.add = c.grouper.Add
+	}
+	if a.spec.Counting.Documents {
+		c.distinct = combine.NewDistinct(ctx, forDistinct, a.SpillDir, c.add)
+		c.add = c.distinct.Add
+	}
+	return c
+}
+
+// drop returns the test for the keys that are left out of the run, or nil.
+func (c *counter) drop() func(key []byte) bool {
+	drop := c.rules.Drop()
+	if drop == nil || !c.spec.Grouped() {
+		return drop
+	}
+	return func(key []byte) bool {
+		_, word := group.Cut(key)
+		return drop(word)
+	}
+}
+
+// addUnseenPhrases gives every phrase a row, if this is the one task that does so. There are no such rows for groups.
+func (c *counter) addUnseenPhrases(task job.Task) error {
+	if c.spec.Counting.Phrases == "" || c.spec.Grouped() || task.Number != 0 {
+		return nil
+	}
+	return c.combiner.AddZeros(c.rules.Phrases())
+}
+
+// consumer asks for documents only if the counts depend on them, since reading is faster without.
+func (c *counter) consumer() input.Consumer {
+	c.scanner = c.rules.NewScannerWithin(c.span, c.add)
+	consumer := input.Consumer{Text: c, Counted: c.rules.Respell(c.add)}
+	if c.grouper != nil || c.distinct != nil || c.spec.Span(true) != words.Line {
+		consumer.Documents = c
+	}
+	return consumer
+}
+
+// Scan implements words.Scanner.
+func (c *counter) Scan(block []byte, atEnd bool) (int, error) { return c.scanner.Scan(block, atEnd) }
+
+// Begin implements input.Documents.
+func (c *counter) Begin(document input.Document) error {
+	if document.File != c.file {
+		c.beginFile(document.File)
+	}
+	switch {
+	case c.spec.Reading.GroupField == "":
+	case len(document.Group) > group.MaxName:
+		return fmt.Errorf("%s has a record whose field %q is longer than %d KiB, which is the limit for the name of a group: choose another field for --by",
+			c.file, c.spec.Reading.GroupField, group.MaxName>>10)
+	default:
+		c.grouper.SetGroup(document.Group)
+	}
+	return nil
+}
+
+func (c *counter) beginFile(file job.Location) {
+	c.file = file
+	if span := c.spec.Span(input.KindOf(file, c.spec.Reading).HasRecords()); span != c.span {
+		c.span, c.scanner = span, c.rules.NewScannerWithin(span, c.add)
+	}
+	if c.spec.Counting.ByFile {
+		c.grouper.SetGroup([]byte(c.spec.Counting.FileGroup(file)))
+	}
+}
+
+// End implements input.Documents.
+func (c *counter) End() error {
+	if c.distinct == nil {
+		return nil
+	}
+	return c.distinct.EndDocument()
+}
+
+func (c *counter) close() {
+	if c.distinct != nil {
+		c.distinct.Close()
+	}
+	c.combiner.Close()
+}

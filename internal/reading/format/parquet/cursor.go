@@ -1,0 +1,173 @@
+package parquet
+
+import (
+	"bufio"
+	"hash"
+	"hash/crc32"
+	"io"
+	"math"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/wordmill/wordmill/internal/reading/buffer"
+	"github.com/wordmill/wordmill/internal/reading/compressed"
+)
+
+// NoRow is the Row of a Cursor that has no more values.
+const NoRow int64 = math.MaxInt64
+
+// Cursor goes through the values of one column in a row group, and skips the nulls.
+type Cursor struct {
+	// Value is the current value as text, which is valid until Next. Row is its row in the file, counted from 0.
+	Value []byte
+	Row   int64
+
+	budget  *buffer.Budget
+	decoder *compressed.Decoder
+	// content gives the current page's bytes, decompressed.
+	content *buffer.Reader
+	input   *bufio.Reader
+
+	column  Column
+	chunk   chunk
+	body    io.Closer
+	headers *thrift.Decoder
+	// An entry is a value, a null or an empty list. entriesLeft are those in the chunk's later pages.
+	entriesLeft, lastRow int64
+
+	// The current page has the levels of each entry, and gives its values through nextValue. Its stored is nil between pages.
+	current                  page
+	sum                      hash.Hash32
+	entry, entries           int
+	definitions, repetitions []uint8
+	nextValue                func() ([]byte, error)
+
+	// page holds a page that cannot be decompressed as a stream, and then the result.
+	page       []byte
+	pieces     snappyPieces
+	dictionary func(i int) ([]byte, error)
+	indexes    []int32
+	// text is the text of the latest number.
+	text []byte
+}
+
+func newCursor(budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *Cursor {
+	return &Cursor{budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
+}
+
+func (r *Cursor) open(file *File, c chunk, column Column, firstRow, rows int64) error {
+	body, err := file.open(c.start(), c.Size)
+	if err != nil {
+		return err
+	}
+	r.input.Reset(body)
+	r.body, r.headers = body, thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r.input))
+	r.column, r.chunk, r.dictionary, r.current = column, c, byteArrays{}.at, page{}
+	r.Row, r.lastRow, r.entry, r.entries, r.entriesLeft = firstRow-1, firstRow+rows-1, 0, 0, rows
+	if column.maxRepetition > 0 {
+		r.entriesLeft = c.Entries
+	}
+	return r.Next()
+}
+
+// Next moves to the next value. It must not be called once Row is NoRow.
+func (r *Cursor) Next() (err error) {
+	for {
+		for r.entry == r.entries {
+			if err := r.nextPage(); err != nil || r.Row == NoRow {
+				return err
+			}
+		}
+		i := r.entry
+		r.entry++
+		if r.column.maxRepetition == 0 || r.repetitions[i] == 0 {
+			if r.Row++; r.Row > r.lastRow {
+				return damaged("a column has more rows than its group")
+			}
+		}
+		if r.column.maxDefinition > 0 && int(r.definitions[i]) < r.column.maxDefinition {
+			continue
+		}
+		// Only NaN is a number with no text.
+		if r.Value, err = r.nextValue(); err != nil || len(r.Value) > 0 || r.column.number == nil {
+			return err
+		}
+	}
+}
+
+func (r *Cursor) nextPage() error {
+	if err := r.finishPage(); err != nil {
+		return err
+	}
+	if r.entriesLeft <= 0 {
+		if r.Row != r.lastRow {
+			return damaged("a column has fewer rows than its group")
+		}
+		r.Row = NoRow
+		return nil
+	}
+	p := page{codec: r.chunk.Codec}
+	if err := r.headers.Decode(&p.PageHeader); err != nil {
+		return damaged("a page's header: %w", err)
+	}
+	if p.CompressedPageSize < 0 || p.UncompressedPageSize < 0 || int64(p.CompressedPageSize) > r.chunk.Size {
+		return damaged("a page's size is wrong")
+	}
+	r.sum.Reset()
+	if p.stored = io.LimitReader(r.input, int64(p.CompressedPageSize)); p.CRC != 0 {
+		p.stored = io.TeeReader(p.stored, r.sum)
+	}
+	r.current, r.entry, r.entries = p, 0, 0
+	if p.Type == format.DictionaryPage {
+		return r.readDictionary(p)
+	}
+	return r.startPage(p)
+}
+
+// finishPage reads on to the end of a page, where a compressed stream has its checksum.
+func (r *Cursor) finishPage() error {
+	p := r.current
+	if r.current.stored = nil; p.stored == nil {
+		return nil
+	}
+	if _, err := io.Copy(io.Discard, r.content); err != nil {
+		return r.explain(err)
+	}
+	if _, err := io.Copy(io.Discard, p.stored); err != nil {
+		return err
+	}
+	if r.sum.Sum32() != uint32(p.CRC) {
+		return damaged("a page does not match its checksum")
+	}
+	return nil
+}
+
+// rowNumber is the row that a message names, counted from 1. Between pages, it is the next one.
+func (r *Cursor) rowNumber() int64 {
+	if r.entry == 0 {
+		return r.Row + 2
+	}
+	return r.Row + 1
+}
+
+func (r *Cursor) close() (err error) {
+	if r.body != nil {
+		err = r.body.Close()
+	}
+	r.body = nil
+	return err
+}
+
+func (r *Cursor) release() {
+	r.Value, r.nextValue, r.dictionary, r.definitions, r.repetitions, r.indexes = nil, nil, nil, nil, nil, nil
+	r.budget.Release(buffer.Values)
+	r.budget.Release(buffer.Dictionary)
+	r.dropPage()
+}
+
+func (r *Cursor) dropPage() {
+	r.page = nil
+	r.content.Reset(nil)
+	r.budget.Release(buffer.Page)
+}

@@ -1,0 +1,123 @@
+// Package parquet reads a few columns of a Parquet file as text, and fetches nothing else of it.
+//
+// It takes the format's structures and encodings from parquet-go, but walks the
+// pages itself: that library's reader holds pages of any size, three at a time,
+// and DuckDB writes them 100 MB long.
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/wordmill/wordmill/internal/reading/buffer"
+)
+
+// Magic is how a Parquet file starts and ends.
+const Magic = "PAR1"
+
+// Opener reads a range of a file.
+type Opener func(offset, length int64) (io.ReadCloser, error)
+
+// File is a file whose footer has been read.
+type File struct {
+	columns []Column
+	groups  []rowGroup
+	open    Opener
+	size    int64
+}
+
+// footer is the part of format.FileMetaData that matters here. The whole struct takes ten times the memory.
+type footer struct {
+	Schema []format.SchemaElement `thrift:"2,required"`
+	Groups []rowGroup             `thrift:"4,required"`
+}
+
+type rowGroup struct {
+	Chunks []struct {
+		OtherFile string `thrift:"1,optional"`
+		Chunk     chunk  `thrift:"3,optional"`
+	} `thrift:"1,required"`
+	Rows int64 `thrift:"3,required"`
+}
+
+// chunk is one column's pages in one row group.
+type chunk struct {
+	Codec           format.CompressionCodec `thrift:"4,required"`
+	Entries         int64                   `thrift:"5,required"`
+	Size            int64                   `thrift:"7,required"`
+	DataStart       int64                   `thrift:"9,required"`
+	DictionaryStart int64                   `thrift:"11,optional"`
+	Statistics      struct {
+		Nulls int64 `thrift:"3,optional"`
+	} `thrift:"12,optional"`
+}
+
+func (c chunk) start() int64 {
+	if c.DictionaryStart > 0 && c.DictionaryStart < c.DataStart {
+		return c.DictionaryStart
+	}
+	return c.DataStart
+}
+
+// Open reads the footer of a file, which ends:
+//
+//	| footer | its length: 4 bytes, little-endian | Magic |
+func Open(open Opener, size int64, budget *buffer.Budget) (_ *File, err error) {
+	defer recoverDamage(&err)
+	const likelyFooter, trailer = 16 << 10, 8
+	tail, err := readEnd(open, size, min(size, likelyFooter))
+	if err != nil {
+		return nil, err
+	}
+	if len(tail) < trailer || string(tail[len(tail)-len(Magic):]) != Magic {
+		return nil, errors.New("it lacks the Parquet footer, so it is cut short, encrypted, compressed as a whole, or in another format")
+	}
+	length := int64(binary.LittleEndian.Uint32(tail[len(tail)-trailer:])) + trailer
+	if length > size {
+		return nil, damaged("the footer is longer than the file")
+	}
+	const decodedRatio = 3
+	budget.Release(buffer.Footer)
+	if err := budget.Hold(buffer.Footer, decodedRatio*length); err != nil {
+		return nil, fmt.Errorf("its footer is large; %w", err)
+	}
+	if length > int64(len(tail)) {
+		if tail, err = readEnd(open, size, length); err != nil {
+			return nil, err
+		}
+	}
+
+	var f footer
+	encoded := tail[int64(len(tail))-length : len(tail)-trailer]
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(encoded)).Decode(&f); err != nil {
+		return nil, damaged("the footer: %w", err)
+	}
+	columns, err := columnsOf(f.Schema)
+	return &File{columns: columns, groups: f.Groups, open: open, size: size}, err
+}
+
+func readEnd(open Opener, size, length int64) ([]byte, error) {
+	reader, err := open(size-length, length)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, length)
+	_, err = io.ReadFull(reader, data)
+	return data, errors.Join(err, reader.Close())
+}
+
+func damaged(what string, args ...any) error {
+	return fmt.Errorf("it is damaged ("+what+")", args...)
+}
+
+// recoverDamage is needed because the library's decoders trust the lengths that they read.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged("%v", cause)
+	}
+}

@@ -1,0 +1,252 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/input"
+	"github.com/wordmill/wordmill/internal/reading/pathfilter"
+	"github.com/wordmill/wordmill/internal/store"
+)
+
+// StandardInput is the input that stands for standard input.
+const StandardInput = "-"
+
+// ErrNoFiles means that a folder, prefix or glob holds nothing to read.
+var ErrNoFiles = errors.New("matches no files")
+
+// Filter narrows the files that are found below a folder, by a glob or in an archive.
+type Filter = pathfilter.Filter
+
+// Selection is what a user asks to count.
+type Selection struct {
+	// Inputs are files, folders, globs, S3 locations or StandardInput, as typed.
+	Inputs []string
+	Filter Filter
+	// Hidden also selects dot names and bookkeeping files, such as _SUCCESS.
+	Hidden bool
+	Stdin  io.Reader
+}
+
+// Members is the part of the selection that workers apply inside archives.
+func (s Selection) Members() job.MemberFilter {
+	return job.MemberFilter{Include: s.Filter.Include, Exclude: s.Filter.Exclude, Hidden: s.Hidden}
+}
+
+// Surroundings are the other locations of a job, which must not be mistaken for its input.
+type Surroundings struct {
+	// Out, if set, may neither lie inside the input nor hold any of it.
+	Out job.Location
+	// Report, if set, is a file that may not be part of the input. Its links are resolved.
+	Report job.Location
+	// Scratch is skipped if it lies inside the input.
+	Scratch job.Location
+	// SpillDir is the folder for the listing's temporary files.
+	SpillDir string
+	// Cores is the number of tasks at once, if the job runs in one process.
+	Cores int
+}
+
+type lister struct {
+	Selection
+	Surroundings
+	store   store.Store
+	listing *Listing
+	// seen holds a digest of each file that was added, so that overlapping inputs count it once.
+	seen map[[12]byte]struct{}
+	// found counts the files that the current input matched, including those that an earlier input added.
+	found int
+	// results describes the folders of the current input, if the job sums earlier results.
+	results resultFolders
+	json    input.JSONSurvey
+	// current is the input that is being listed, and descriptions are its files that holdsBack has kept.
+	current      job.Location
+	descriptions []description
+	// needsField is a file of records in a job that names no field.
+	needsField *job.File
+}
+
+// errNeedsField stops a listing early.
+var errNeedsField = errors.New("records need a field")
+
+// List finds the selected files and records their versions. Each input must match at least one file.
+func List(ctx context.Context, files store.Store, selection Selection, reading job.Reading, around Surroundings) (*Listing, error) {
+	if err := selection.Filter.Validate(); err != nil {
+		return nil, err
+	}
+	listing, err := newListing(reading, around.SpillDir)
+	if err != nil {
+		return nil, err
+	}
+	listing.cores, listing.members = around.Cores, selection.Members()
+	around.Out, around.Scratch = around.Out.ResolveLinks(), around.Scratch.ResolveLinks()
+	l := &lister{Selection: selection, Surroundings: around, store: files, listing: listing, seen: map[[12]byte]struct{}{}}
+	for _, typed := range selection.Inputs {
+		if err = l.list(ctx, typed); err != nil {
+			break
+		}
+	}
+	if err == nil && reading.Format == job.FormatByName && reading.Field == "" {
+		l.needsField = cmp.Or(l.needsField, l.json.Dataset())
+	}
+	if l.needsField != nil {
+		err = input.RefuseWithoutField(ctx, files, *l.needsField, reading)
+	}
+	if err == nil {
+		listing.pinLiveLogs()
+		err = listing.inspect(ctx, files, "", listing.largest.top())
+	}
+	if err != nil {
+		l.listing.Close()
+		return nil, err
+	}
+	return l.listing, nil
+}
+
+func (l *lister) list(ctx context.Context, typed string) error {
+	if typed == StandardInput {
+		return l.addStream(input.StandardInputName, input.StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
+	}
+	at, err := job.ParseLocation(typed)
+	if err != nil {
+		return err
+	}
+	skipped := l.listing.Skipped
+	l.found, l.current = 0, at
+	if l.listing.reading.Format == job.CountsInput {
+		l.results = resultFolders{}
+	}
+	if at.IsS3() {
+		err = l.listS3(ctx, at)
+	} else {
+		err = l.listLocal(ctx, typed, at)
+	}
+	if err == nil {
+		err = l.settleDescriptions(ctx)
+	}
+	if err == nil {
+		err = l.results.check(ctx, l.store, l.listing.reading)
+	}
+	switch {
+	case err != nil || l.found > 0:
+		return err
+	case l.listing.Skipped > skipped && len(l.Filter.Include) == 0:
+		return fmt.Errorf("input %s %w except dot names, bookkeeping files or pipes: "+
+			"name the ones that you want, or add --hidden to read all dot names and bookkeeping files", typed, ErrNoFiles)
+	case len(l.Filter.Include)+len(l.Filter.Exclude) > 0:
+		return fmt.Errorf("input %s %w: check it against --include and --exclude", typed, ErrNoFiles)
+	default:
+		return fmt.Errorf("input %s %w: check the name", typed, ErrNoFiles)
+	}
+}
+
+// add puts a file in the listing unless it is there already. Its identity is its location with links resolved.
+func (l *lister) add(file listed, identity job.Location) error {
+	if l.holdsBack(file, identity) {
+		return nil
+	}
+	return l.addData(file, identity)
+}
+
+func (l *lister) addData(file listed, identity job.Location) error {
+	if l.Out != "" && identity.Within(l.Out) {
+		return fmt.Errorf("input %s is inside OUT: choose an OUT that holds none of the input", file.Location)
+	}
+	if identity == l.Report {
+		return fmt.Errorf("input %s is also the --report: choose another name for the report", file.Location)
+	}
+	l.found++
+	reading := l.listing.reading
+	if isSuccessMarker(string(file.Location), reading) {
+		return nil
+	}
+	k := input.KindOf(file.Location, reading)
+	if k.Unsupported {
+		return fmt.Errorf("%s is a %s file, which Wordmill cannot read: unpack it, or %s", file.Location, k.Suffix, input.LeaveOut)
+	}
+	if err := l.results.noteSelected(file.File); err != nil {
+		return err
+	}
+	if k.Archive == "" {
+		file.FoundAs = ""
+	}
+	if file.Size > 0 || file.Stream > 0 {
+		l.json.Add(file.File, k)
+	}
+	if reading.Field == "" && k.HasFields() {
+		// An empty file has no fields to show, but a later one may.
+		if l.needsField = new(file.File); file.Size > 0 {
+			return errNeedsField
+		}
+	}
+	digest := sha256.Sum256([]byte(identity))
+	if _, seen := l.seen[[12]byte(digest[:])]; seen {
+		return nil
+	}
+	l.seen[[12]byte(digest[:])] = struct{}{}
+	return l.listing.add(file)
+}
+
+// isSuccessMarker recognizes the one file of an earlier result that holds no counts. Some writers put JSON in it.
+func isSuccessMarker(name string, reading job.Reading) bool {
+	return reading.Format == job.CountsInput && filepath.Base(name) == job.SuccessName
+}
+
+func (l *lister) addStream(name, identity job.Location, open opener) error {
+	l.listing.streams = append(l.listing.streams, open)
+	return l.add(listed{File: job.File{Location: name}, Stream: len(l.listing.streams)}, identity)
+}
+
+// newSelector prepares to list a folder. Its identity is its location with links resolved.
+func (l *lister) newSelector(identity job.Location, pattern string) (pathfilter.Selector, error) {
+	s, err := pathfilter.New(pattern, l.Filter, l.Hidden)
+	if err != nil {
+		return s, err
+	}
+	if isArchive(pattern) {
+		s = s.OfArchives(isArchive)
+	}
+	// A later run of the same command must not count this run's output.
+	if name, below := l.Out.Join(job.Spec{}.PartName(0)).Below(identity); l.Out != "" && below && s.Covers(name) {
+		return s, fmt.Errorf("OUT %s is inside the input %s: choose an OUT elsewhere", l.Out, identity)
+	}
+	if name, below := l.Report.Below(identity); l.Report != "" && below && s.Reads(name) {
+		return s, fmt.Errorf("--report %s is inside the input %s, so a later run would count it: put the report elsewhere, or --exclude it", l.Report, identity)
+	}
+	return s, nil
+}
+
+func isArchive(name string) bool {
+	return input.KindOf(job.Location(name), job.Reading{}).Archive != ""
+}
+
+// splitGlob splits a location that does not exist into a folder and a pattern below it.
+// A leading part that exists is a folder, even if its name holds wildcard characters.
+func splitGlob(at job.Location, exists func(job.Location) (bool, error)) (folder job.Location, pattern string, err error) {
+	text := string(at)
+	if !at.IsS3() {
+		text = filepath.ToSlash(text)
+	}
+	for cut := len(text); ; {
+		if cut = strings.LastIndexByte(text[:cut], '/'); cut < 0 {
+			return "", "", nil
+		}
+		folder, pattern = at[:cut], text[cut+1:]
+		if !at.IsS3() {
+			folder = job.Location(filepath.Clean(string(at[:cut+1])))
+		}
+		if !strings.ContainsAny(string(folder), pathfilter.Wildcards) {
+			return folder, pattern, nil
+		}
+		if ok, err := exists(folder); ok || err != nil {
+			return folder, pattern, err
+		}
+	}
+}
