@@ -8,6 +8,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/report"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -84,7 +85,9 @@ func (c Cluster) ask(ctx context.Context, n *notifier, question func(*queue.Queu
 	}
 	defer q.Close()
 	status, err := question(q)
-	return Summary{}.with(status), classify(ctx, err)
+	var s Summary
+	summary.Fill(&s, status)
+	return s, classify(ctx, err)
 }
 
 func (c Cluster) connect(ctx context.Context, n *notifier) (*queue.Queue, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/report"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/protocol/worker"
@@ -34,7 +35,7 @@ func Submit(ctx context.Context, j Job) (Summary, error) {
 		return Summary{}, setup.Invalidf("a job that is submitted without waiting (--detach) cannot write a --report: " +
 			"run jobctl report once it has succeeded")
 	}
-	if j.embedded() || !namesS3(j.Out) {
+	if j.Cluster.NATS == "" || !namesS3(j.Out) {
 		return Summary{}, setup.Invalidf("a job that is submitted without waiting (--detach) needs --nats and an s3:// OUT, " +
 			"since it must finish without this process")
 	}
@@ -90,15 +91,15 @@ func (r *run) do(ctx context.Context, then step) (Summary, error) {
 		err, r.status.State = setup.WithKind(err, ErrCancelled), job.Cancelled
 	}
 	err = classify(ctx, err)
-	summary := r.summary()
-	summary.Took = time.Since(started)
+	s := r.summary()
+	s.Took = time.Since(started)
 	if err != nil && !errors.Is(err, ErrUnexpectedWords) {
 		// A job can succeed and its result still not reach Out.
-		if summary.Error = err.Error(); summary.State == "" || summary.State == Succeeded {
-			summary.State = Failed
+		if s.Error = err.Error(); s.State == "" || s.State == Succeeded {
+			s.State = Failed
 		}
 	}
-	return summary, err
+	return s, err
 }
 
 // prepare opens the system, lists the input, and keeps both for the length of a step.
@@ -141,7 +142,7 @@ func (r *run) untilDeadline(ctx context.Context) (context.Context, context.Cance
 
 func (r *run) outline(_ context.Context, plan *client.Plan) (err error) {
 	if r.status.Spec, err = plan.Outline(); err == nil {
-		r.status.State, r.known.ScratchEstimate = job.State(Planned), r.status.Spec.ScratchEstimate
+		r.status.State, r.known.ScratchEstimate = Planned, r.status.Spec.ScratchEstimate
 	}
 	return err
 }
@@ -195,7 +196,8 @@ func (r *run) count(ctx context.Context, plan *client.Plan) error {
 }
 
 func (r *run) summary() Summary {
-	s := r.known.with(r.status)
+	s := r.known
+	summary.Fill(&s, r.status)
 	s.Out = string(r.request.Out)
 	return s
 }

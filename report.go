@@ -6,6 +6,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/report"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
+	"github.com/wordmill/wordmill/internal/store"
 )
 
 // checkReport refuses a bad Job.Report before anything is counted. The listing checks it against the input.
@@ -14,7 +15,7 @@ func (r *run) checkReport() (err error) {
 		return nil
 	}
 	path, _ := job.ParseLocation(r.job.Report) // NewFile explains a path that is not valid.
-	if path, out := path.ResolveLinks(), r.request.Out.ResolveLinks(); out != "" && (path.Within(out) || path != "" && out.Within(path)) {
+	if path, out := store.ResolveLinks(path), store.ResolveLinks(r.request.Out); out != "" && (path.Within(out) || path != "" && out.Within(path)) {
 		return setup.Invalidf("--report %s and OUT overlap, but OUT may hold only the result: put the report beside it", r.job.Report)
 	}
 	r.report, err = report.NewFile(r.job.Report, r.job.Overwrite)

@@ -2,112 +2,169 @@ package wordmill
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/client"
+	"github.com/wordmill/wordmill/internal/protocol/settings"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
+	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/planner"
 )
 
-// maxLabel bounds the settings that are free text, since every task reads them with the job's status.
-const maxLabel = 1024
+const defaultMapperTimeout = time.Minute
 
-// request checks the job's settings, and translates them for the client.
-func (j Job) request() (client.Request, error) {
-	r := client.Request{Name: j.Name, Key: j.Key, Overwrite: j.Overwrite, SplitSize: j.SplitSize}
+// request translates the job for the client, and checks it. Only what a job.Spec cannot express is checked here.
+func (j Job) request() (r client.Request, err error) {
+	r.Name, r.Key, r.Overwrite, r.Embedded = j.Name, j.Key, j.Overwrite, j.Cluster.NATS == ""
+	r.Stdin, r.SplitSize = j.Reader, j.SplitSize
 	if j.Timeout != 0 {
 		r.Deadline = time.Now().Add(j.Timeout).UTC()
 	}
 	// A step may look at what the earlier ones have set.
-	for _, set := range []func(*client.Request) error{j.setOut, j.setInputs, j.setReading, j.setCounting, j.setWriting, j.setReducers} {
-		if err := set(&r); err != nil {
-			return r, err
-		}
+	err = cmp.Or(j.setOut(&r), j.setInputs(&r), j.copySettings(&r.Spec), j.setCounting(&r.Counting), j.setWriting(&r.Spec))
+	j.setReading(&r.Reading)
+	if err = cmp.Or(err, settings.CheckNew(r.Spec)); err != nil {
+		return r, invalid(err)
 	}
-	spec := job.Spec{Reading: r.Reading, Counting: r.Counting, Writing: r.Writing, Reducers: r.Reducers}
-	err := cmp.Or(invalid(spec.Check()), j.checkRunning())
-	if err == nil {
-		err = j.attachLists(&r)
+	if !r.Embedded && j.Cluster.Scratch == "" {
+		return r, setup.Invalidf("--nats needs --scratch, such as s3://wordmill/scratch")
 	}
-	return r, err
+	return r, j.readLists(&r)
 }
 
 func (j Job) setOut(r *client.Request) (err error) {
 	switch {
 	case j.Out == "" && j.Writer == nil:
-		return setup.Invalidf("OUT is missing: give a local folder or s3://bucket/prefix")
+		return errors.New("OUT is missing: give a local folder or s3://bucket/prefix")
 	case j.Out != "" && j.Writer != nil:
-		return setup.Invalidf("the result goes to one place: set either Job.Out or Job.Writer")
+		return errors.New("the result goes to one place: set either Job.Out or Job.Writer")
 	case j.Out == "-":
-		return setup.Invalidf(`Job.Out cannot be "-": set Job.Writer to os.Stdout`)
-	case j.Out == "":
-		return nil
+		return errors.New(`Job.Out cannot be "-": set Job.Writer to os.Stdout`)
+	case j.Out != "":
+		r.Out, err = job.ParseLocation(j.Out)
 	}
-	r.Out, err = parseLocation(j.Out)
 	return err
 }
 
-func parseLocation(text string) (job.Location, error) {
-	location, err := job.ParseLocation(text)
-	return location, invalid(err)
-}
-
-func (j Job) setWriting(r *client.Request) error {
-	switch {
-	case j.MinCount < 0:
-		return setup.Invalidf("--min-count cannot be negative")
-	case j.Top < 0:
-		return setup.Invalidf("--top cannot be negative")
-	case j.Sort != "" && j.Sort != ByWord && j.Sort != ByCount:
-		return setup.Invalidf("--sort %.40q is unknown", j.Sort)
+func (j Job) setInputs(r *client.Request) error {
+	r.Inputs = slices.Clone(j.Inputs)
+	switch named := slices.Contains(r.Inputs, planner.StandardInput); {
+	case named && j.Reader == nil:
+		return errors.New(`the input "-" stands for Job.Reader, which is nil`)
+	case !named && j.Reader != nil:
+		r.Inputs = append(r.Inputs, planner.StandardInput)
+	case len(r.Inputs) == 0:
+		return errors.New("there is nothing to count: set Job.Inputs or Job.Reader")
 	}
-	r.Writing = job.Writing{MinCount: uint64(j.MinCount), Top: uint64(j.Top), Ranked: j.Top > 0 && j.Sort != ByWord || j.Sort == ByCount}
-	r.Writing.ExpectNone = j.ExpectNone
-	if j.Format != TSV {
-		r.Writing.Format = job.LineFormat(j.Format)
-	}
-	if j.Compress != Uncompressed {
-		r.Writing.Compress = job.PartCodec(j.Compress)
-	}
-	if j.Format == Parquet && j.Compress == "" {
-		r.Writing.Compress = job.SnappyParts
+	for _, input := range r.Inputs {
+		if _, err := job.ParseLocation(input); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// setReducers leaves the request's number at zero if the planner is to choose it.
-func (j Job) setReducers(r *client.Request) error {
-	switch {
-	case j.Reducers != 0 && j.Reducers != AutoReducers:
-		r.Reducers = j.Reducers
-	case j.Reducers == 0 && !r.Writing.Ranked: // a ranking is one file however many reducers there are
-		r.Reducers = 1
-	}
-	if j.Format == Parquet && j.Writer != nil && !r.Writing.Ranked && r.Reducers != 1 {
-		return setup.Invalidf("several Parquet files cannot be joined on standard output: leave out --reducers, or give a folder as OUT")
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// copySettings copies each field of the job to the setting that has its name, if that can hold it.
+// The other steps then deal only with the settings that are stored in another form.
+func (j Job) copySettings(spec *job.Spec) error {
+	for field, value := range reflect.ValueOf(j).Fields() {
+		flag := cmp.Or(field.Tag.Get("name"), strings.ToLower(wordStart.ReplaceAllString(field.Name, "$1-$2")))
+		if list, _ := reflect.TypeAssert[[]string](value); slices.Contains(list, "") {
+			return fmt.Errorf("--%s is empty", flag)
+		}
+		if value.CanInt() && value.Int() < 0 && field.Name != "Reducers" {
+			return fmt.Errorf("--%s cannot be negative", flag)
+		}
+		for _, group := range []any{&spec.Filter, &spec.Reading, &spec.Counting, &spec.Writing} {
+			if setting := reflect.ValueOf(group).Elem().FieldByName(field.Name); setting.IsValid() && value.CanConvert(setting.Type()) {
+				setting.Set(value.Convert(setting.Type()))
+			}
+		}
 	}
 	return nil
 }
 
-// checkRunning checks the settings that say where and for how long the job runs.
-func (j Job) checkRunning() error {
-	switch {
-	case !j.embedded() && j.Cluster.Scratch == "":
-		return setup.Invalidf("--nats needs --scratch, such as s3://wordmill/scratch")
-	case j.Key != "" && j.embedded():
-		return setup.Invalidf("--key needs --nats, because keys are stored in NATS")
-	case j.Timeout < 0:
-		return setup.Invalidf("--timeout must be positive")
-	case j.SplitSize < 0 || j.Memory < 0:
-		return setup.Invalidf("--split-size and --memory cannot be negative")
-	case len(j.Name) > maxLabel || len(j.Key) > maxLabel:
-		return setup.Invalidf("--name and --key may be %d bytes at most", maxLabel)
+func (j Job) setReading(r *job.Reading) {
+	if r.OnInvalid = cmp.Or(r.OnInvalid, job.FailOnInvalid); j.InputFormat == AutoInput {
+		r.InputFormat = job.FormatByName
+	}
+	if len(j.Fields) > 0 {
+		r.Field, r.MoreFields = j.Fields[0], slices.Clone(j.Fields[1:])
+	}
+	// An explicit utf-8 is stored too, because it turns off the check for UTF-16.
+	if encoding, err := charset.ByLabel(j.Encoding); err == nil && j.Encoding != "" {
+		r.Encoding = encoding.Name
+	}
+}
+
+func (j Job) setCounting(c *job.Counting) (err error) {
+	// The settings are checked before any file is read. Until then, the names of the lists stand in for their digests.
+	c.Dictionary, c.StopWords, c.Phrases = strings.Join(j.Dictionary, " "), strings.Join(j.Stopwords, " "), strings.Join(j.Phrases, " ")
+	if c.ShortestNGram == max(c.NGram, 1) {
+		c.ShortestNGram = 0
+	}
+	if c.NGram == 1 {
+		c.NGram = 0
+	}
+	if c.Mapper != "" {
+		c.MapperTimeout = cmp.Or(c.MapperTimeout, defaultMapperTimeout)
+	} else if c.Regex == "" {
+		c.Tokenizer = cmp.Or(c.Tokenizer, job.Whitespace)
+	}
+	if c.ByFile && slices.ContainsFunc(j.Inputs, isRelativePath) {
+		c.WorkingDir, err = job.ParseLocation(".")
+	}
+	return err
+}
+
+func isRelativePath(input string) bool {
+	return !namesS3(input) && !filepath.IsAbs(input) && input != planner.StandardInput
+}
+
+func (j Job) setWriting(spec *job.Spec) error {
+	w := &spec.Writing
+	w.Ranked = j.Top > 0 && j.Sort != ByWord || j.Sort == ByCount
+	// Zero leaves the number of reducers to the planner. A ranking is one file however many there are.
+	if j.Reducers == 0 && !w.Ranked {
+		spec.Reducers = 1
+	} else if j.Reducers != AutoReducers {
+		spec.Reducers = j.Reducers
+	}
+	if j.Format == TSV {
+		w.Format = job.TSVLines
+	}
+	if j.Compress == Uncompressed {
+		w.Compress = job.PlainParts
+	} else if j.Compress == "" && j.Format == Parquet {
+		w.Compress = job.SnappyParts
+	}
+	if j.Sort != "" && j.Sort != ByWord && j.Sort != ByCount {
+		return fmt.Errorf("--sort %.40q is unknown: choose %s or %s", j.Sort, ByWord, ByCount)
 	}
 	return nil
 }
 
-// embedded reports whether the job runs in this process.
-func (j Job) embedded() bool { return j.Cluster.NATS == "" }
+// readLists reads the lists of words that travel with the job.
+func (j Job) readLists(r *client.Request) error {
+	read, err := words.ReadLists(r.Counting, words.ListFiles{Dictionary: j.Dictionary, StopWords: j.Stopwords, Phrases: j.Phrases})
+	if r.Counting, r.Lists = read.Counting, read.Lists; err != nil || read.Phrases == "" {
+		return err
+	}
+	// A phrase that could never be found is refused here, before any input is read.
+	_, err = words.Compile(read)
+	return invalid(err)
+}
 
 // invalid makes an error, which may be nil, match ErrInvalid.
 func invalid(err error) error {

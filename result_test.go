@@ -50,10 +50,10 @@ func TestEveryKindOfResultIsReadBack(t *testing.T) {
 
 func TestAResultThatIsNotWholeIsRefused(t *testing.T) {
 	for says, files := range map[string]testenv.Files{
-		"_SUCCESS":     {"part-r-00000": "a\t1\n"},
-		"part-r-00000": {"_SUCCESS": ""},
-		"part-r-00001": {"_SUCCESS": "", "part-r-00000": "a\t1\n", "part-r-00002": ""},
-		"damaged":      {"_SUCCESS": "", "part-r-00000": "a\t1"},
+		"_SUCCESS":         {"part-r-00000": "a\t1\n"},
+		"all of its parts": {"_SUCCESS": ""},
+		"part-r-00001":     {"_SUCCESS": "", "part-r-00000": "a\t1\n", "part-r-00002": ""},
+		"damaged":          {"_SUCCESS": "", "part-r-00000": "a\t1"},
 	} {
 		if got, err := text(ReadResult(t.Context(), files.Write(t))); got != "" || err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %q (%v)", says, got, err)

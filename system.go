@@ -12,6 +12,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -29,7 +30,6 @@ var errWorkerStopped = errors.New("the worker in this process has stopped")
 // system is a client, and whatever had to be started for it.
 type system struct {
 	client.Client
-	embedded   bool
 	stopWorker func()
 	closers    []func()
 }
@@ -44,11 +44,11 @@ func (s *system) close() {
 // worker of that one stops, nothing would ever end the job, so abort is called with the cause.
 func (r *run) openSystem(ctx context.Context, abort context.CancelCauseFunc) (*system, error) {
 	s := &system{stopWorker: func() {}}
-	s.SpillDir, s.embedded = r.job.SpillDir, r.job.embedded()
+	s.SpillDir = r.job.SpillDir
 	err := s.openStores(r.job.Cluster.services(), r.request, r.notifier.outage("the store"))
 	switch {
 	case err != nil:
-	case s.embedded:
+	case r.request.Embedded:
 		err = s.embed(ctx, r.job.resources(), func(ctx context.Context, w *worker.Worker) {
 			if err := r.work(w, ctx); ctx.Err() == nil {
 				abort(fmt.Errorf("%w: %w", errWorkerStopped, err))
@@ -56,7 +56,7 @@ func (r *run) openSystem(ctx context.Context, abort context.CancelCauseFunc) (*s
 		})
 	case !r.dryRun:
 		if s.Queue, err = r.job.Cluster.connect(ctx, r.notifier); err == nil {
-			s.closers, s.CleanupTimeout = append(s.closers, s.Queue.Close), s.Queue.Timing().CleanupTimeout()
+			s.closers = append(s.closers, s.Queue.Close)
 		}
 	}
 	if err != nil {
@@ -69,7 +69,7 @@ func (r *run) openSystem(ctx context.Context, abort context.CancelCauseFunc) (*s
 func (s *system) openStores(services setup.Services, request client.Request, outage *setup.Outage) (err error) {
 	// A job that stays on this machine must not depend on the AWS settings being valid.
 	var files store.Router
-	if !s.embedded || request.Out.IsS3() || slices.ContainsFunc(request.Selection.Inputs, namesS3) {
+	if !request.Embedded || request.Out.IsS3() || slices.ContainsFunc(request.Inputs, namesS3) {
 		if files, err = services.OpenStore(s.SpillDir, setup.ClientPatience, outage); err != nil {
 			return err
 		}
@@ -106,8 +106,8 @@ func (s *system) embed(ctx context.Context, resources setup.Resources, work func
 		return err
 	}
 	s.closers = append(s.closers, func() { _ = workspace.Remove() })
-	s.Scratch, s.Cores = job.Location(workspace.Path), config.Concurrency
-	s.Pipes = input.NewSharedPipes(config.Concurrency, config.TaskMemory)
+	s.Scratch = job.Location(workspace.Path)
+	s.Embedded = &lifecycle.Embedded{Cores: config.Concurrency, Pipes: input.NewSharedPipes(config.Concurrency, config.TaskMemory)}
 
 	server, err := embedded.Start(workspace.Path)
 	if err != nil {
@@ -118,8 +118,7 @@ func (s *system) embed(ctx context.Context, resources setup.Resources, work func
 		return err
 	}
 
-	config.Kinds = []job.Kind{job.MapWorker, job.ReduceWorker}
-	config.Name, config.Mappers = "", worker.Mappers{AnyPath: true}
+	config.Name, config.Kinds = "", []job.Kind{job.MapWorker, job.ReduceWorker}
 	config.Grace, config.Log = embeddedGrace, slog.New(slog.DiscardHandler)
 	// The worker outlives ctx. It learns from the queue that the job is cancelled, as any worker does.
 	workCtx, stop := context.WithCancel(context.WithoutCancel(ctx))

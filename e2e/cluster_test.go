@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -102,7 +102,7 @@ func jobID(submit *testenv.Program) string {
 }
 
 // summary waits for a submit with --json to succeed.
-func (c *cluster) summary(submit *testenv.Program) (s cli.Summary) {
+func (c *cluster) summary(submit *testenv.Program) (s summary.JSON) {
 	c.t.Helper()
 	must(c.t, json.Unmarshal([]byte(submit.Succeed()), &s))
 	return s

@@ -16,6 +16,9 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"golang.org/x/image/font/gofont/gobold"
+	"golang.org/x/image/font/gofont/gomono"
+	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -43,6 +46,7 @@ func openTab(t *testing.T) *tab {
 			chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.Flag("disable-background-networking", true),
 			chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+			chromedp.Env("FONTCONFIG_FILE="+fontConfig(t), "TZ=UTC", "LANGUAGE=en_US"),
 		})...)
 	ctx, stopBrowser := chromedp.NewContext(ctx)
 	messages, heardAll := chromedp.Console(ctx), make(chan struct{})
@@ -62,6 +66,17 @@ func openTab(t *testing.T) *tab {
 	b := &tab{t, ctx}
 	b.dress(wideScreen, "light")
 	return b
+}
+
+// fontConfig gives the browser the Go fonts in place of the machine's, so that a page is laid out alike everywhere.
+func fontConfig(t *testing.T) string {
+	fonts := testenv.Files{"regular.ttf": string(goregular.TTF), "bold.ttf": string(gobold.TTF), "mono.ttf": string(gomono.TTF)}.Write(t)
+	config := fmt.Sprintf(`<fontconfig>
+		<dir>%s</dir> <cachedir>%[1]s/cache</cachedir>
+		<alias><family>monospace</family><prefer><family>Go Mono</family></prefer></alias>
+		<alias><family>sans-serif</family><prefer><family>Go</family></prefer></alias>
+	</fontconfig>`, fonts)
+	return filepath.Join(testenv.Files{"fonts.conf": config}.Write(t), "fonts.conf")
 }
 
 // inOneTab runs subtests one after another, since a browser is slow to start.

@@ -15,13 +15,14 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
 func (s *site) wantNoMarker(out string) {
 	s.t.Helper()
 	s.awaitClean(out)
-	if _, marked := s.get(out)[job.SuccessName]; marked {
+	if _, marked := s.get(out)[result.SuccessName]; marked {
 		s.t.Error("a result that is not whole has _SUCCESS")
 	}
 }

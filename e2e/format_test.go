@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -14,15 +16,15 @@ import (
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
-// snapshot is all that NATS and scratch held at a moment when jobs of the first release were
-// under way: statuses, claims, keys, tasks, commits, uploads, plans, runs, rankings and indexes.
+// snapshot is what NATS and the store held when jobs of some release were under way: statuses, claims,
+// keys, tasks, commits, profiles, uploads, plans, runs, sketches, rankings, indexes and results.
 // A snapshot is never made anew, since it stands for what users have stored.
 type snapshot struct {
 	// Jobs are by their OUT.
 	Jobs     map[string]job.ID `json:"jobs"`
 	Messages []storedMessage   `json:"messages"`
 	Objects  map[string][]byte `json:"objects"`
-	// Outputs are what that release's workers went on to write, by OUT.
+	// Outputs are what that release's workers went on to write, by OUT. For a job that had ended, they are that release's sum of its result.
 	Outputs map[string]testenv.Files `json:"outputs"`
 }
 
@@ -62,18 +64,79 @@ func restore(t *testing.T, path string) (*site, snapshot) {
 	return s, stored
 }
 
-func TestJobsStoredInFormat1AreFinished(t *testing.T) {
+// wantKeysHeld repeats the command of each stored job, which must attach to that job.
+func (s *site) wantKeysHeld(stored snapshot, commands map[string]storedCommand) {
+	for name, command := range commands {
+		retry := s.submit(command.args(s.t, "--detach", "--key="+name, s.s3(name))...)
+		if command.changedList != "" {
+			retry.Fail(1, "differs from it in "+command.changedList+":")
+		} else {
+			wantText(s.t, retry.Succeed(), string(stored.Jobs[name])+"\n")
+		}
+	}
+}
+
+func TestAJobOfAnEarlierEditionIsFinishedFromItsRunsUnlessItIsHalfCounted(t *testing.T) {
 	t.Parallel()
 	s, stored := restore(t, "testdata/format-1.json")
 	if holder, err := s.openQueue().KeyHolder(t.Context(), "stored"); holder != stored.Jobs["mapping"] {
 		t.Errorf("the key belongs to %q, %v", holder, err)
 	}
 	s.pipe("rival", "-", s.s3("reducing")).Fail(1, "is being written by job "+string(stored.Jobs["reducing"]))
+
 	s.withWorkers()
 	tally := testenv.CountWords(storedText)
-	for out, want := range map[string]testenv.Files{"mapping": tally.Output(2), "reducing": tally.Output(2), "ranking": tally.RankedOutput()} {
+	for out, want := range map[string]testenv.Files{"reducing": tally.Output(2), "ranking": tally.RankedOutput()} {
 		s.wantSucceeded(string(stored.Jobs[out]))
 		s.get(out).MustEqual(t, want)
 	}
+	s.start("jobctl", "wait", string(stored.Jobs["mapping"])).Fail(1, "submit it again")
+	s.get("mapping").MustEqual(t, testenv.Files{})
 	s.awaitClean()
+}
+
+func TestAJobOfAnEarlierEditionThatHasNotBegunIsCountedByTodaysRules(t *testing.T) {
+	t.Parallel()
+	s, stored := restore(t, "testdata/format-1-rules.json")
+	s.wantKeysHeld(stored, commandsOfEdition1)
+	s.withWorkers()
+	for name, command := range commandsOfEdition1 {
+		if command.refusal != "" {
+			s.start("jobctl", "wait", name).Fail(1, command.refusal)
+			continue
+		}
+		s.wantSucceeded(string(stored.Jobs[name]))
+		if command.changedList != "" {
+			continue // The job has its list as it was read when the job was submitted.
+		}
+		out := filepath.Join(t.TempDir(), "out")
+		s.embedded().submit(command.args(t, out)...).Succeed()
+		today := testenv.ReadFiles(t, out)
+		s.get(name).MustEqual(t, today)
+		if maps.Equal(today, stored.Outputs[name]) {
+			t.Errorf("%s gives the same counts in both editions, so it shows nothing", name)
+		}
+	}
+	s.awaitClean()
+}
+
+func TestAllThatEdition2HasStoredStillOpens(t *testing.T) {
+	t.Parallel()
+	s, stored := restore(t, "testdata/format-1-edition-2.json")
+	s.wantKeysHeld(stored, commandsOfEdition2)
+	s.withWorkers()
+	for name, id := range stored.Jobs {
+		s.wantSucceeded(string(id))
+		sum, hadEnded := stored.Outputs[name]["summed"]
+		if !hadEnded {
+			s.get(name).MustEqual(t, stored.Outputs[name])
+			continue
+		}
+		wantText(t, s.embedded().submit("--input-format=counts", s.s3(name), "-").Succeed(), sum)
+		path := filepath.Join(t.TempDir(), "report.html")
+		s.start("jobctl", "report", name, path).Succeed()
+		page, err := os.ReadFile(path)
+		must(t, err)
+		wantShown(t, string(page), "<bdi>turns</bdi>", "To cover 99%")
+	}
 }

@@ -3,14 +3,12 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -52,33 +50,12 @@ func TestOnlyTheCountersOfWinningAttemptsAreSummed(t *testing.T) {
 	c.start("mapworker", "--mapper-dir", mapperDir(t, map[string]string{"m": report + "cat", "broken": `printf 'one\ntwo\033\n' >&2; exit 1`}))
 	c.start("reduceworker")
 	s := c.summary(submit)
-	if want := []job.MapperCounter{{Group: "Tasks", Name: "run", Value: 3}}; !reflect.DeepEqual(s.Reported, want) {
-		t.Errorf("got %v, want %v", s.Reported, want)
+	if want := []job.MapperCounter{{Group: "Tasks", Name: "run", Value: 3}}; !reflect.DeepEqual(s.MapperCounters, want) {
+		t.Errorf("got %v, want %v", s.MapperCounters, want)
 	}
 	wantShown(t, c.start("jobctl", "status", string(s.ID)).Succeed(), `Counters of the mapper\n  Tasks, run: 3\n`)
 
 	id := strings.TrimSpace(c.pipe("a", "--detach", "--mapper=broken", "-", c.s3("broken")).Succeed())
 	c.start("jobctl", "wait", id).Fail(1, "ends with:\n    one\n    two\\x1b\n")
 	wantShown(t, c.start("jobctl", "status", id).Succeed(), `ends with:\n +one\n +two\\x1b\n`)
-}
-
-func TestAMapperOfTheFirstReleaseKeepsItsRules(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, briskPace)
-	var submits []*testenv.Program
-	for i, text := range []string{"a\t1\n", "a\t\n"} {
-		submit := s.pipe(text, "--json", "--mapper=m", "-", s.s3(fmt.Sprint("out", i)))
-		_, err := s.openQueue().UpdateStatus(t.Context(), job.ID(jobID(submit)), func(record *queue.Record[job.Status]) bool {
-			record.Value.Spec.Rules = job.FirstRules
-			return true
-		})
-		must(t, err)
-		submits = append(submits, submit)
-	}
-	s.with("PATH="+os.Getenv("PATH")).start("mapworker", "--mapper-dir", mapperDir(t, map[string]string{"m": "echo reporter:counter:g,n,1 >&2; cat"}))
-	s.start("reduceworker")
-	if got := s.summary(submits[0]); got.Words != 1 || got.Reported != nil {
-		t.Errorf("got %+v, want one word and no counters", got)
-	}
-	submits[1].Fail(1, "bad count")
 }

@@ -14,13 +14,13 @@ import (
 	"unicode"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
 // shownJob is what jobctl prints of a job with --json.
 type shownJob struct {
-	cli.Summary
+	summary.JSON
 	Holdup string
 	Phases []struct {
 		Name                      string

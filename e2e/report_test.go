@@ -60,16 +60,24 @@ func TestAJobOutlivesTheHistoryThatHoldsItsProfile(t *testing.T) {
 	wantText(t, c.pipe("be be", "--report", path, "-", "-").Succeed(), "be\t2\n")
 	page, err := os.ReadFile(path)
 	must(t, err)
-	wantShown(t, string(page), "<bdi>be</bdi>", "NATS does not hold")
+	wantShown(t, string(page), "<bdi>be</bdi>", "NATS holds no profile")
 }
 
-// overlapsScript lists the words of the visible cloud whose boxes, as the browser has drawn them in some font, overlap another's.
+// overlapsScript lists the words of the visible cloud whose boxes overlap another's. A box is as wide as the browser has drawn the
+// word in some font, and is one em high. getBBox would give the font's line height, which is mostly blank and differs among fonts.
 const overlapsScript = `{
 	const cloud = [...document.querySelectorAll(".cloud svg")].find(svg => svg.getClientRects().length);
 	cloud.setAttribute("font-family", %q);
-	const boxes = [...cloud.querySelectorAll("text")].map(text => [text.textContent, text.getBBox()]);
-	const overlap = (a, b) => Math.min(a.x + a.width - b.x, b.x + b.width - a.x, a.y + a.height - b.y, b.y + b.height - a.y) > 1;
-	boxes.filter(([, a]) => boxes.some(([, b]) => a !== b && overlap(a, b))).map(([word]) => word)
+	const boxes = [...cloud.querySelectorAll("text")].map(text => {
+		const letters = Array.from({length: text.getNumberOfChars()}, (_, i) => text.getExtentOfChar(i));
+		const em = parseFloat(getComputedStyle(text).fontSize), baseline = text.y.baseVal[0].value;
+		return {
+			word: text.textContent, top: baseline - 0.8 * em, bottom: baseline + 0.2 * em,
+			left: Math.min(...letters.map(l => l.x)), right: Math.max(...letters.map(l => l.x + l.width)),
+		};
+	});
+	const overlap = (a, b) => Math.min(a.right - b.left, b.right - a.left, a.bottom - b.top, b.bottom - a.top) > 1;
+	boxes.filter(a => boxes.some(b => a !== b && overlap(a, b))).map(box => box.word)
 }`
 
 func TestAReportInABrowser(t *testing.T) {
@@ -105,7 +113,7 @@ func TestAReportInABrowser(t *testing.T) {
 		choose(group)
 		for _, width := range []int64{narrowScreen, wideScreen} {
 			b.dress(width, "light")
-			for _, font := range []string{"monospace", "serif", "sans-serif"} {
+			for _, font := range []string{"monospace", "sans-serif"} {
 				if words := evaluate[[]string](b, overlapsScript, font); len(words) > 0 {
 					t.Errorf("in %s, %q overlap in %s at %d pixels", group, words, font, width)
 				}

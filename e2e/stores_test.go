@@ -14,7 +14,7 @@ import (
 func TestVersionedScratchIsReallyDeleted(t *testing.T) {
 	t.Parallel()
 	policy := readDeployFile(t, "s3-policy.json")
-	// The first release's policy had no rights to versions.
+	// A policy may give no rights to versions.
 	older := strings.NewReplacer(`"s3:ListBucketVersions", `, "", `"s3:DeleteObjectVersion", `, "").Replace(policy)
 	for name, rights := range map[string]string{"current": policy, "older": older} {
 		t.Run(name, func(t *testing.T) {

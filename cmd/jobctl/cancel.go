@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
 )
@@ -24,7 +25,7 @@ func (c *cancelCommand) Run(ctx context.Context, f *flags, streams cli.Streams) 
 		status, err := f.CancelJob(ctx, q, c.ID, c.Reason)
 		switch {
 		case c.JSON && (err == nil || errors.Is(err, setup.ErrTooLate)):
-			return errors.Join(err, cli.PrintJSON(streams.Out, cli.Summarize(status)))
+			return errors.Join(err, cli.PrintJSON(streams.Out, summary.StatusAsJSON(status)))
 		case err == nil:
 			_, err = fmt.Fprintf(streams.Out, "Cancelled job %s\n", status.Spec.ID)
 		}

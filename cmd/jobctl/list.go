@@ -11,6 +11,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/queue"
 )
 
@@ -23,7 +24,7 @@ type listCommand struct {
 
 // listedJob is a job as --json shows it. Scripts depend on these names.
 type listedJob struct {
-	cli.Summary
+	summary.JSON
 	Created time.Time       `json:"created"`
 	Ended   time.Time       `json:"ended,omitzero"`
 	Phases  []monitor.Phase `json:"phases,omitempty"`
@@ -31,7 +32,7 @@ type listedJob struct {
 }
 
 func listed(j monitor.Job) listedJob {
-	return listedJob{cli.Summarize(j.Status), j.Created, j.Ended, j.Phases, j.Holdup}
+	return listedJob{summary.StatusAsJSON(j.Status), j.Created, j.Ended, j.Phases, j.Holdup}
 }
 
 func (c *listCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {

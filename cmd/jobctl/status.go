@@ -132,7 +132,7 @@ func describeCounters(d monitor.Detail) string {
 	note("words", cli.Commas(c.Words), c.Words > 0)
 	note("distinct", cli.Commas(c.Distinct), c.Distinct > 0)
 	note("shuffled", size(c.ShuffleBytes), c.ShuffleBytes > 0)
-	note("written", cli.Count(c.Written, d.Spec.Noun())+", "+size(c.OutputBytes), c.OutputBytes > 0)
+	note("written", cli.Count(c.Written, d.Noun())+", "+size(c.OutputBytes), c.OutputBytes > 0)
 	return rows.section(heading) + describeMapperCounters(c.MapperCounters)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
-	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -38,13 +38,13 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 	case err != nil:
 		return err
 	case c.JSON:
-		err = cli.PrintJSON(streams.Out, cli.Summarize(status))
+		err = cli.PrintJSON(streams.Out, summary.StatusAsJSON(status))
 	case status.State == job.Succeeded && !c.Quiet:
-		counted := cli.Count(status.Counters.Words, status.Spec.Noun())
+		counted := cli.Count(status.Counters.Words, summary.Noun(status))
 		if !status.Spec.Prunes() {
 			counted += ", " + cli.Commas(status.Counters.Distinct) + " distinct,"
 		}
-		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(monitor.Job{Status: status}.Took()))
+		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(status.Took()))
 	}
 	return cmp.Or(errors.Join(client.Failure(status), err), setup.CheckExpectation(status))
 }
@@ -55,7 +55,7 @@ func (c *waitCommand) giveUp(streams cli.Streams, last job.Status, cause error) 
 		return fmt.Errorf("%w: the job is left as it is", cause)
 	}
 	if c.JSON {
-		_ = cli.PrintJSON(streams.Out, cli.Summarize(last)) // The cause matters more than a failure to print.
+		_ = cli.PrintJSON(streams.Out, summary.StatusAsJSON(last)) // The cause matters more than a failure to print.
 	}
 	return fmt.Errorf("%w: job %s was still %s, and goes on", cause, last.Spec.ID, last.State)
 }

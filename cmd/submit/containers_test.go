@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -77,7 +77,7 @@ func TestTheSummaryCountsMembers(t *testing.T) {
 	if got, want := submit(t, zipped, "-", "-").stderr, "2 read; skipped standard input/.c and 1 more"; !strings.Contains(got, want) {
 		t.Errorf("%q does not say %q", got, want)
 	}
-	var s cli.Summary
+	var s summary.JSON
 	must(t, json.Unmarshal([]byte(submit(t, zipped, "--json", "-", filepath.Join(t.TempDir(), "out")).succeeded(t)), &s))
 	if s.Members != 2 || s.SkippedMembers != 2 || s.Documents != 2 {
 		t.Errorf("got %+v", s)

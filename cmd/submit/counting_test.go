@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/wordmill/wordmill/internal/counting/words"
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -96,7 +96,7 @@ func TestADictionaryAddsWords(t *testing.T) {
 
 func TestTheSummaryLeavesOutStopWords(t *testing.T) {
 	t.Parallel()
-	var summary cli.Summary
+	var summary summary.JSON
 	printed := submit(t, "a b a c c c", "--stopwords", fileOf(t, "c"), "--json", "-", t.TempDir()).succeeded(t)
 	must(t, json.Unmarshal([]byte(printed), &summary))
 	if summary.Words != 3 || *summary.Distinct != 2 {

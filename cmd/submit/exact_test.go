@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -28,7 +29,7 @@ func TestOutputIsHadoops(t *testing.T) {
 var lineEnd = regexp.MustCompile("\r\n|\r|\n")
 
 // countNaively follows Hadoop to the letter: lines first, then Java's own ways to split one.
-func countNaively(tally testenv.Tally, tokenizer words.Tokenizer, text string) {
+func countNaively(tally testenv.Tally, tokenizer job.Tokenizer, text string) {
 	lines := lineEnd.Split(strings.TrimPrefix(text, "\uFEFF"), -1)
 	if lines[len(lines)-1] == "" {
 		lines = lines[:len(lines)-1]
@@ -36,9 +37,9 @@ func countNaively(tally testenv.Tally, tokenizer words.Tokenizer, text string) {
 	for _, line := range lines {
 		var found []string
 		switch {
-		case tokenizer == words.Whitespace:
+		case tokenizer == job.Whitespace:
 			found = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\f' })
-		case tokenizer == words.Space:
+		case tokenizer == job.Space:
 			found = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
 		case line == "" || strings.Trim(line, " ") != "":
 			found = strings.Split(strings.TrimRight(line, " "), " ")
@@ -53,15 +54,15 @@ func TestAnyJobEqualsTheNaiveCount(t *testing.T) {
 	t.Parallel()
 	fragments := []string{"a", "b", "é", "词", "😀", "\x00", "\v", "\uFEFF", strings.Repeat("long", 5), " ", " ", " ", "\t", "\f", "\n", "\r", "\r\n"}
 	texts := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 60), 1, 3)
-	type job struct {
+	type drawn struct {
 		texts               [][]string
-		tokenizer           words.Tokenizer
+		tokenizer           job.Tokenizer
 		splitSize, reducers int
 	}
-	jobs := rapid.Custom(func(t *rapid.T) job {
-		return job{
+	jobs := rapid.Custom(func(t *rapid.T) drawn {
+		return drawn{
 			texts.Draw(t, "texts"),
-			rapid.SampledFrom([]words.Tokenizer{words.Whitespace, words.Space, words.JavaSplit}).Draw(t, "tokenizer"),
+			rapid.SampledFrom([]job.Tokenizer{job.Whitespace, job.Space, job.JavaSplit}).Draw(t, "tokenizer"),
 			rapid.IntRange(2, 200).Draw(t, "split size"), rapid.IntRange(1, 9).Draw(t, "reducers"),
 		}
 	})

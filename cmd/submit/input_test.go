@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -23,7 +23,7 @@ func TestInputFlagsThatMakeNoSense(t *testing.T) {
 		"--input-format lines --field a":                      {"--input-format lines", "--field"},
 		"--field a --field b --field a":                       {`"a"`, "twice"},
 		"--skip-bad-records":                                  {"--field"},
-		"--input-format parquet --field a --skip-bad-records": {"JSON Lines"},
+		"--input-format parquet --field a --skip-bad-records": {"jsonl, json, csv"},
 		"--input-format parquet --field a --encoding gbk":     {"--encoding"},
 		"--include [":                                         {"--include", "bracket"},
 	} {
@@ -41,9 +41,9 @@ func TestTheSummaryCountsRecords(t *testing.T) {
 		t.Errorf("%q does not say %q", got.stderr, want)
 	}
 
-	var s cli.Summary
+	var s summary.JSON
 	must(t, json.Unmarshal([]byte(submit(t, records, append(args, "--json", filepath.Join(t.TempDir(), "out"))...).succeeded(t)), &s))
-	if s.Documents != 1 || s.Records != 1 || s.SkippedRecords != 2 || s.BadRecords != 1 || s.Fields != "" {
+	if s.Documents != 1 || s.Records != 1 || s.SkippedRecords != 2 || s.BadRecords != 1 {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -147,7 +147,7 @@ func TestAListThatCannotBeReadStillGivesASummary(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	got := submit(t, "a", "--json", "--stopwords", filepath.Join(dir, "absent"), "-", filepath.Join(dir, "out"))
-	var summary cli.Summary
+	var summary summary.JSON
 	if err := json.Unmarshal([]byte(got.stdout), &summary); err != nil || summary.State != "failed" || !strings.Contains(summary.Error, "absent") {
 		t.Errorf("got %q (%v)", got.stdout, err)
 	}

@@ -13,7 +13,7 @@ sends the job to the workers that are connected to that NATS server.
     submit --nats nats://localhost --scratch s3://wordmill/scratch s3://corpus/2026 s3://corpus/counts`
 
 func command() cli.Command {
-	return cli.Command{Name: "submit", Description: description, Flags: new(flags), UsageJSON: usageAsJSON, Advise: adviseHadoopUser}
+	return cli.Command{Name: "submit", Description: description, Flags: new(flags), UsageJSON: usageAsJSON, Advise: adviseHadoopUser, Options: valueOptions()}
 }
 
 func main() { command().Main() }

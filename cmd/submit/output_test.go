@@ -16,7 +16,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -107,7 +107,7 @@ func TestAnyOutputEqualsTheNaiveOne(t *testing.T) {
 			for range random.IntN(1 << random.IntN(15)) {
 				text.WriteString(fragments[random.IntN(len(fragments))])
 			}
-			tokenizer := []words.Tokenizer{words.Whitespace, words.Space, words.JavaSplit}[random.IntN(3)]
+			tokenizer := []job.Tokenizer{job.Whitespace, job.Space, job.JavaSplit}[random.IntN(3)]
 			tally, minCount, encoding := testenv.Tally{}, random.Uint64N(4), encodings[seed%len(encodings)]
 			countNaively(tally, tokenizer, text.String())
 			maps.DeleteFunc(tally, func(_ string, count uint64) bool { return count < minCount })

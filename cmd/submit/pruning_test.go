@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
 func TestOnlyAJobThatGainsPrunesAndItLeavesOutDistinct(t *testing.T) {
 	t.Parallel()
 	in := testenv.Files{"text": strings.Repeat(testenv.Prose(1, 1<<20)+"\n", 17)}.Write(t)
-	summarize := func(flags string) (s cli.Summary, result testenv.Files) {
+	summarize := func(flags string) (s summary.JSON, result testenv.Files) {
 		out := filepath.Join(t.TempDir(), "out")
 		must(t, json.Unmarshal([]byte(submit(t, "", append(strings.Fields(flags), "--json", in, out)...).succeeded(t)), &s))
 		if strings.Contains(flags, "--dry-run") {

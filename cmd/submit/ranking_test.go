@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/counting/words"
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -84,7 +84,7 @@ func TestSummariesOfARanking(t *testing.T) {
 			t.Errorf("the summary %q does not say %q", got.stderr, phrase)
 		}
 	}
-	var s cli.Summary
+	var s summary.JSON
 	must(t, json.Unmarshal([]byte(submit(t, "", append(args, "--json", filepath.Join(t.TempDir(), "out"))...).succeeded(t)), &s))
 	if s.Words != 4 || *s.Distinct != 3 || s.Written != 2 || s.Reducers != 3 || s.RankTasks != 1 || s.Parts != 1 || s.OutputBytes != 8 {
 		t.Errorf("summary: %+v", s)
@@ -121,7 +121,7 @@ func TestTheEstimateOfScratchIsNearWhatAJobTakes(t *testing.T) {
 	for _, flags := range []string{"--sort=word", "--sort=count", "--top=10"} {
 		args := append(strings.Fields(flags), in, filepath.Join(t.TempDir(), "out"))
 		estimate := planJob(t, args...).Scratch
-		var s cli.Summary
+		var s summary.JSON
 		must(t, json.Unmarshal([]byte(submit(t, "", append(args, "--json")...).succeeded(t)), &s))
 		if estimate < s.ShuffleBytes || estimate > 3*s.ShuffleBytes {
 			t.Errorf("%s took %d bytes, and the estimate was %d", flags, s.ShuffleBytes, estimate)

@@ -8,44 +8,31 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 )
 
 // report prints the outcome. The error itself is printed as the command exits.
 func (f *flags) report(streams cli.Streams, j wordmill.Job, s wordmill.Summary, failure error) (err error) {
 	switch {
-	case f.Job.JSON:
-		return cli.PrintJSON(streams.Out, asJSON(s))
+	case f.JSON:
+		return cli.PrintJSON(streams.Out, summary.AsJSON(s))
 	case failure != nil:
-	case f.Job.DryRun:
+	case f.DryRun:
 		_, err = io.WriteString(streams.Out, describePlan(s))
-	case f.Job.Detach:
-		if !f.Job.Quiet {
+	case f.Detach:
+		if !f.Quiet {
 			_, _ = io.WriteString(streams.Err, describeUnmatchable(s.UnmatchableStopwords))
 		}
 		_, err = fmt.Fprintln(streams.Out, s.ID)
-	case !f.Job.Quiet:
+	case !f.Quiet:
 		_, _ = io.WriteString(streams.Err, describeSuccess(j, s))
 	}
 	return err
 }
 
-// jsonSummary is what --json prints. Scripts depend on its names.
-type jsonSummary struct {
-	wordmill.Summary
-	// Distinct replaces that of the Summary, so that a true zero is printed.
-	Distinct *uint64 `json:"distinct,omitempty"`
-	Seconds  float64 `json:"seconds"`
-}
-
-func asJSON(s wordmill.Summary) jsonSummary {
-	s.UnmatchableStopwords = s.UnmatchableStopwords[:min(len(s.UnmatchableStopwords), stopWordsInJSON)]
-	return jsonSummary{s, cli.KnownDistinct(s.Distinct, s.Pruned), float64(s.Took.Milliseconds()) / 1000}
-}
-
 func usageAsJSON(err error) any {
-	return asJSON(wordmill.Summary{State: wordmill.Failed, Error: err.Error()})
+	return summary.AsJSON(wordmill.Summary{State: wordmill.Failed, Error: err.Error()})
 }
 
 func describeStart(s wordmill.Summary) string {
@@ -119,7 +106,7 @@ func describeTasks(s wordmill.Summary) string {
 func describeCounters(s wordmill.Summary) (text string) {
 	label := "counters"
 	for _, counter := range s.MapperCounters {
-		text, label = text+row(label, cli.DescribeCounter(job.MapperCounter(counter))), ""
+		text, label = text+row(label, cli.DescribeCounter(counter)), ""
 	}
 	if s.MapperCountersDropped {
 		text += row("", cli.MoreCounters)

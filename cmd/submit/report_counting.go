@@ -7,12 +7,6 @@ import (
 	"github.com/wordmill/wordmill/internal/presenting/cli"
 )
 
-// How many of the stop words that can never match are named in the text, and with --json.
-const (
-	stopWordsInText = 5
-	stopWordsInJSON = 1000
-)
-
 // describeCounted gives the totals in terms of what the job counted.
 func describeCounted(j wordmill.Job, s wordmill.Summary) string {
 	if s.Pruned {
@@ -32,9 +26,9 @@ func describeUnmatchable(stopWords []string) string {
 	if len(stopWords) == 0 {
 		return ""
 	}
-	const maxRunes = 40
+	const mostShown, maxRunes = 5, 40
 	var shown []string
-	for _, word := range stopWords[:min(len(stopWords), stopWordsInText)] {
+	for _, word := range stopWords[:min(len(stopWords), mostShown)] {
 		if runes := []rune(word); len(runes) > maxRunes {
 			word = string(runes[:maxRunes]) + "…"
 		}

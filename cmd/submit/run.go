@@ -13,7 +13,7 @@ import (
 
 // Run carries out the command line.
 func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
-	display := cli.NewDisplay(streams.Progress, f.Job.Quiet)
+	display := cli.NewDisplay(streams.Progress, f.Quiet)
 	defer display.Close()
 	j := f.job(streams.In)
 	j.Callbacks = wordmill.Callbacks{OnProgress: func(p wordmill.Progress) { display.Show(phaseOf(p), p.Holdup) }, OnOutage: display.ShowOutage}
@@ -21,7 +21,7 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 		// A job on a cluster outlives the terminal. This one cannot, so it cleans up.
 		cli.StopOnHangup()
 		f.LimitProcessMemory()
-	} else if !f.Job.Detach {
+	} else if !f.Detach {
 		j.OnStart = func(s wordmill.Summary) { display.Say(describeStart(s)) }
 	}
 	finish := func() error { return nil }
@@ -30,9 +30,9 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 	}
 
 	run := wordmill.Count
-	if f.Job.DryRun {
+	if f.DryRun {
 		run = wordmill.Plan
-	} else if f.Job.Detach {
+	} else if f.Detach {
 		run = wordmill.Submit
 	}
 	summary, err := run(ctx, j)

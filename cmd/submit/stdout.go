@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -13,10 +14,10 @@ func (f *flags) AfterApply(streams cli.Streams) error {
 	_, terminal := cli.Terminal(streams.Out)
 	const problem = "%s would write binary data to a terminal: redirect standard output, or give a folder as OUT"
 	switch {
-	case !terminal || !f.printsResult() || f.Job.DryRun:
-	case f.Output.Format == wordmill.Parquet:
+	case !terminal || !f.printsResult() || f.DryRun:
+	case f.Job.Format == wordmill.Parquet:
 		return cli.Usagef(problem, "--format parquet")
-	case f.Output.Compress != nil && *f.Output.Compress != wordmill.Uncompressed:
+	case f.Job.Compress != "" && f.Job.Compress != wordmill.Uncompressed:
 		return cli.Usagef(problem, "--compress")
 	}
 	return nil
@@ -28,7 +29,7 @@ func resultWriter(j wordmill.Job, stdout standardOut) (_ io.Writer, finish func(
 	switch {
 	case !terminal:
 		return stdout, func() error { return nil }
-	case j.Top == 0 || j.Format != wordmill.TSV || j.By != "" || j.ByFile:
+	case j.Top == 0 || cmp.Or(j.Format, wordmill.TSV) != wordmill.TSV || j.By != "" || j.ByFile:
 		return cli.PrintableLines(stdout), func() error { return nil }
 	}
 	table := cli.NewTable(stdout, columns, uint64(j.Top))

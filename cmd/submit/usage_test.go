@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,7 +11,9 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill"
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -101,7 +102,7 @@ func TestSummaries(t *testing.T) {
 	t.Parallel()
 	in := testenv.Files{"a": "x y x\n", "b": "z", ".git/c": "no"}.Write(t)
 	newOut := func() string { return filepath.Join(t.TempDir(), "out") }
-	parse := func(text string) (s cli.Summary) {
+	parse := func(text string) (s summary.JSON) {
 		must(t, json.Unmarshal([]byte(text), &s))
 		return s
 	}
@@ -115,7 +116,7 @@ func TestSummaries(t *testing.T) {
 	wantText(t, submit(t, "", "--quiet", in, newOut()).stderr, "")
 
 	s := parse(submit(t, "", in, "--json", "--name", "<n>", newOut(), "--split-size=4").succeeded(t))
-	if !s.ID.Valid() || s.Name != "<n>" || s.State != "succeeded" || s.Words != 4 || *s.Distinct != 3 || s.InputBytes != 7 || s.MapTasks != 2 {
+	if !job.ID(s.ID).Valid() || s.Name != "<n>" || s.State != "succeeded" || s.Words != 4 || *s.Distinct != 3 || s.InputBytes != 7 || s.MapTasks != 2 {
 		t.Errorf("summary of a success: %+v", s)
 	}
 	if s := parse(submit(t, "\xff", "--json", "-", newOut()).stdout); s.State != "failed" || !strings.Contains(s.Error, "UTF-8") {
@@ -137,28 +138,13 @@ func TestAUsageErrorIsOneJSONObjectToo(t *testing.T) {
 	} {
 		got := submit(t, "", strings.Fields(args)...)
 		got.refused(t, 2, says)
-		var s jsonSummary
+		var s summary.JSON
 		if err := json.Unmarshal([]byte(got.stdout), &s); err != nil || s.State != wordmill.Failed || !strings.Contains(s.Error, says) {
 			t.Errorf("%s: got %q (%v)", args, got.stdout, err)
 		}
 	}
 	for _, args := range []string{"--name --json in", "-- --json"} {
 		wantText(t, submit(t, "", strings.Fields(args)...).stdout, "")
-	}
-}
-
-func TestSubmitPrintsEveryJSONFieldThatJobctlDoes(t *testing.T) {
-	t.Parallel()
-	names := func(summary any) (fields map[string]any) {
-		text, err := json.Marshal(summary)
-		must(t, errors.Join(err, json.Unmarshal(text, &fields)))
-		return fields
-	}
-	ofSubmit := names(jsonSummary{})
-	for name := range names(cli.Summary{}) {
-		if _, ok := ofSubmit[name]; !ok {
-			t.Errorf("wordmill.Summary has no %q", name)
-		}
 	}
 }
 

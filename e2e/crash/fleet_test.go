@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -34,16 +33,12 @@ func (w *world) startBadWorker(kind job.Kind, r role) {
 	})
 }
 
-// fleet is nil unless the scenario has bad workers.
-func (w *world) fleet(p *process) *worker.Fleet {
-	switch {
-	case w.defect == "":
-		return nil
-	case w.defect == stalledRuns && (p.role == badMapper || p.role == badReducer):
-		return &worker.Fleet{BackupAfter: 10 * time.Millisecond}
-	default:
-		return &worker.Fleet{BackupAfter: time.Hour}
+// backupAfter lets only the scenario's stalled workers ask for backups.
+func (w *world) backupAfter(p *process) time.Duration {
+	if w.defect == stalledRuns && (p.role == badMapper || p.role == badReducer) {
+		return 10 * time.Millisecond
 	}
+	return time.Hour
 }
 
 // defectiveStore can neither write nor read a run.

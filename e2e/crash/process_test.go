@@ -117,9 +117,7 @@ func (p *process) arm() {
 }
 
 func (p *process) client() client.Client {
-	return client.Client{
-		System: p.System, Scratch: p.world.scratch, SpillDir: p.world.spillDir, CleanupTimeout: p.Queue.Timing().CleanupTimeout(),
-	}
+	return client.Client{System: p.System, Scratch: p.world.scratch, SpillDir: p.world.spillDir}
 }
 
 // varying matches what differs from run to run: IDs, digests, attempts and upload records.

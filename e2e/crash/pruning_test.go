@@ -53,7 +53,7 @@ func TestPruningChangesNoResult(t *testing.T) {
 				w.startWorkers()
 			}
 			request := w.request()
-			request.Selection.Inputs, request.SplitSize = []string{filepath.Join(w.folder, "text")}, 30_000+random.Int64N(50_000)
+			request.Inputs, request.SplitSize = []string{filepath.Join(w.folder, "text")}, 30_000+random.Int64N(50_000)
 			submitted := w.submit(request, longLease)
 			w.await(submitted.process)
 			must(t, submitted.err)

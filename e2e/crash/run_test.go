@@ -142,7 +142,7 @@ func (w *world) submitAgain(dead *submission) {
 // wakeLate gives OUT to another job, then wakes a frozen process, which must change nothing.
 func (w *world) wakeLate(frozen *process) {
 	other := w.request()
-	other.Selection.Inputs = other.Selection.Inputs[:1]
+	other.Inputs = other.Inputs[:1]
 	want := testenv.CountWords(localText).Output(reducers)
 	w.changing.Lock()
 	must(w.t, w.files.DeleteFolder(w.t.Context(), w.out))

@@ -15,14 +15,13 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
 	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/queue/embedded"
-	"github.com/wordmill/wordmill/internal/reading/planner"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -154,7 +153,7 @@ func (w *world) stopProcesses() {
 func (w *world) work(ctx context.Context, p *process, kinds ...job.Kind) {
 	err := worker.New(p.System, worker.Config{
 		Kinds: kinds, Concurrency: 1, TaskMemory: worker.MinTaskMemory, SpillDir: w.spillDir,
-		Grace: w.grace(p), Fleet: w.fleet(p), Log: slog.New(slog.DiscardHandler),
+		Grace: w.grace(p), BackupAfter: w.backupAfter(p), Log: slog.New(slog.DiscardHandler),
 	}).Run(ctx)
 	if err != nil && !p.isDead() {
 		w.t.Errorf("%s: %v", p.role, err)
@@ -197,15 +196,15 @@ func (w *world) whenLost(p *process, replace func()) (wait func()) {
 }
 
 func (w *world) request() client.Request {
-	counting := job.Counting{Tokenizer: words.Whitespace}
+	counting := job.Counting{Tokenizer: job.Whitespace}
 	if w.sketch.Width > 0 {
 		counting.NGram = 2
 	}
-	return client.Request{
-		Selection: planner.Selection{Inputs: []string{filepath.Join(w.folder, "local"), string(w.bucket.Join("in"))}},
-		Out:       w.out, Overwrite: w.overwrite, Reducers: reducers, SplitSize: splitSize, MergeTasks: w.mergeTasks,
+	return client.Request{SplitSize: splitSize, Spec: job.Spec{
+		Inputs: []string{filepath.Join(w.folder, "local"), string(w.bucket.Join("in"))},
+		Out:    w.out, Overwrite: w.overwrite, Reducers: reducers, MergeTasks: w.mergeTasks,
 		Reading: job.Reading{OnInvalid: job.FailOnInvalid}, Counting: counting, Writing: w.writing, Sketch: w.sketch,
-	}
+	}}
 }
 
 // submission is a run of submit. Its results are set once its process has exited.
@@ -285,7 +284,7 @@ func (w *world) supervise(p *process, verb string, at job.Location, change func(
 	err := change()
 	now := w.read(w.out)
 	maps.DeleteFunc(now, func(name, _ string) bool { return isProbeOrLock(name) })
-	if _, marked := now[job.SuccessName]; marked && !slices.ContainsFunc(w.wholes, func(f testenv.Files) bool { return maps.Equal(f, now) }) {
+	if _, marked := now[result.SuccessName]; marked && !slices.ContainsFunc(w.wholes, func(f testenv.Files) bool { return maps.Equal(f, now) }) {
 		w.t.Errorf("after %s %s, _SUCCESS stands over %q", verb, at, now)
 	}
 	return err

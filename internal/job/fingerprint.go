@@ -59,19 +59,14 @@ func Differences(stored, wanted Spec, inputs string) []string {
 	return names
 }
 
-// flagNames lists the settings whose flags are not spelled like their names in JSON.
-var flagNames = map[string]string{
-	"Reading.Format": "input-format", "Counting.StopWords": "stopwords", "Counting.DictionaryHasSpaces": "dictionary", "Writing.Ranked": "sort",
-	"Reading.MoreFields": "field", "Reading.GroupField": "by", "Counting.ShortestNGram": "ngram", "Counting.Documents": "count",
-}
-
+// differingFlags names each setting that differs by its flag, which is spelled like its name in JSON unless a tag says otherwise.
 func differingFlags[Settings any](a, b Settings) (flags []string) {
 	group := reflect.TypeFor[Settings]()
 	for i := range group.NumField() {
 		field := group.Field(i)
 		if !reflect.DeepEqual(reflect.ValueOf(a).Field(i).Interface(), reflect.ValueOf(b).Field(i).Interface()) {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			flags = append(flags, "--"+cmp.Or(flagNames[group.Name()+"."+field.Name], strings.ReplaceAll(name, "_", "-")))
+			flags = append(flags, "--"+cmp.Or(field.Tag.Get("flag"), strings.ReplaceAll(name, "_", "-")))
 		}
 	}
 	slices.Sort(flags)

@@ -7,12 +7,12 @@ import (
 
 var plainSpec = Spec{Reading: Reading{OnInvalid: FailOnInvalid}, Counting: Counting{Tokenizer: "whitespace"}, Reducers: 1}
 
-// The first release computed these values. If one changes, its users' keys are refused after an upgrade.
-func TestFingerprintsOfTheFirstRelease(t *testing.T) {
+// Stored jobs have these values. If one changes, their keys are refused after an upgrade.
+func TestFingerprintsNeverChange(t *testing.T) {
 	for want, spec := range map[string]Spec{
 		"9c9c616eda971538b940596b016954c13414a6aa4d59c06c4a25cb257e678d7a": plainSpec,
 		"e5e6ccd6f0fd95807ad58b5d52f6b7e4d45b2513ccc35f0109ffffebda244fd5": {
-			Reading:  Reading{OnInvalid: ReplaceInvalid, Format: JSONLInput, Encoding: "gbk", Field: "meta.title", SkipBadRecords: true},
+			Reading:  Reading{OnInvalid: ReplaceInvalid, InputFormat: "jsonl", Encoding: "gbk", Field: "meta.title", SkipBadRecords: true},
 			Counting: Counting{Tokenizer: "chinese", Lowercase: true, NGram: 2, Dictionary: "d", StopWords: "s"},
 			Writing:  Writing{MinCount: 2, Ranked: true, Top: 3, Format: JSONLines, Compress: ZstdParts},
 			Out:      "s3://b/out",
@@ -21,7 +21,7 @@ func TestFingerprintsOfTheFirstRelease(t *testing.T) {
 			Reading: Reading{OnInvalid: FailOnInvalid, Encoding: "utf-8"}, Counting: Counting{Regex: `<(\w+)>`}, Reducers: 7, Out: "/local",
 		},
 	} {
-		spec.ID, spec.Name, spec.Rules, spec.Overwrite, spec.MapTasks = NewID(), "retry", CurrentRules, true, 9
+		spec.ID, spec.Name, spec.Edition, spec.Overwrite, spec.MapTasks = NewID(), "retry", CurrentEdition, true, 9
 		if got := Fingerprint(spec, "inputs"); got != want {
 			t.Errorf("%+v gives %s, want %s", spec, got, want)
 		}
@@ -31,7 +31,7 @@ func TestFingerprintsOfTheFirstRelease(t *testing.T) {
 func TestDifferencesNameTheFlags(t *testing.T) {
 	for want, change := range map[string]func(spec *Spec, inputs *string){
 		"--tokenizer":             func(s *Spec, _ *string) { s.Counting.Tokenizer, s.Reading.Encoding = "space", "utf-8" },
-		"--input-format --format": func(s *Spec, _ *string) { s.Reading.Format, s.Writing.Format = TextInput, JSONLines },
+		"--input-format --format": func(s *Spec, _ *string) { s.Reading.InputFormat, s.Writing.Format = TextInput, JSONLines },
 		"--dictionary --stopwords": func(s *Spec, _ *string) {
 			s.Counting.StopWords, s.Counting.Dictionary, s.Counting.DictionaryHasSpaces = "s", "d", true
 		},

@@ -32,22 +32,3 @@ type Event struct {
 	Took  time.Duration `json:"took,omitempty"`
 	Bytes int64         `json:"bytes,omitempty"`
 }
-
-// Presence is a worker's answer to a roll call.
-type Presence struct {
-	Name        string `json:"name"`
-	Kinds       []Kind `json:"kinds"`
-	Version     string `json:"version"`
-	Concurrency int    `json:"concurrency"`
-	Tasks       []Task `json:"tasks"`
-	Draining    bool   `json:"draining,omitempty"`
-	// Unready says why the worker cannot do its work at present.
-	Unready string `json:"unready,omitempty"`
-	// Avoids lists the jobs that have just failed here, which the worker leaves to the others.
-	Avoids []ID `json:"avoids,omitempty"`
-	// TooNew lists the jobs that the worker has lately left for a newer release.
-	TooNew []ID `json:"too_new,omitempty"`
-	// Rules is the latest edition that the worker knows. It travels in a header,
-	// because the first release ignores an answer that has an unknown field.
-	Rules Rules `json:"-"`
-}

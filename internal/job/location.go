@@ -80,20 +80,6 @@ func (l Location) Within(folder Location) bool {
 	return below || l == folder
 }
 
-// ResolveLinks resolves the symbolic links in as much of a local path as exists.
-func (l Location) ResolveLinks() Location {
-	if l == "" || l.IsS3() {
-		return l
-	}
-	if resolved, err := filepath.EvalSymlinks(string(l)); err == nil {
-		return Location(resolved)
-	}
-	if parent := Location(filepath.Dir(string(l))); parent != l {
-		return parent.ResolveLinks().Join(filepath.Base(string(l)))
-	}
-	return l
-}
-
 // rawPrefix marks a stored location whose bytes JSON would otherwise alter.
 const rawPrefix = "base64:"
 

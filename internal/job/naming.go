@@ -39,8 +39,8 @@ func (s Spec) Destination() string {
 		return string(s.Out)
 	case s.FetchTo != "":
 		return string(s.FetchTo)
-	case s.Rules == FirstRules:
-		return "fetched by submit" // The first release did not record where to.
+	case s.Edition < CurrentEdition:
+		return "fetched by submit" // Such a job may have had a local OUT without recording it.
 	}
 	return "standard output"
 }

@@ -25,13 +25,15 @@ type Spec struct {
 	Inputs     []string `json:"inputs,omitempty"`
 	MoreInputs int      `json:"more_inputs,omitempty"`
 
-	Rules   Rules   `json:"rules,omitempty"`
-	Reading Reading `json:"reading"`
-	// Members repeats the filters of the listing, for the members of archives.
-	Members  MemberFilter `json:"members,omitzero"`
-	Counting Counting     `json:"counting"`
-	Writing  Writing      `json:"writing"`
+	// Edition is that of the release that submitted the job.
+	Edition  Edition    `json:"rules,omitempty"`
+	Reading  Reading    `json:"reading"`
+	Filter   PathFilter `json:"members,omitzero"`
+	Counting Counting   `json:"counting"`
+	Writing  Writing    `json:"writing"`
 
+	// Embedded says that the job's queue and its only worker are inside its submit, with a local folder as scratch.
+	Embedded bool `json:"embedded,omitempty"`
 	// Scratch is shared by all jobs; each keeps to folders named by its ID.
 	Scratch Location `json:"scratch"`
 	// Out is where the workers publish: the user's OUT, or else Results.
@@ -61,6 +63,16 @@ type Spec struct {
 	ScratchEstimate int64 `json:"scratch_estimate,omitempty"`
 }
 
+// Lane says in which of a worker's two queues the tasks of a job wait.
+type Lane string
+
+const (
+	// SmallLane is for jobs that are estimated to take under a second. Workers prefer it.
+	SmallLane Lane = "small"
+	// BulkLane is for all other jobs.
+	BulkLane Lane = "bulk"
+)
+
 // Work is the folder in scratch that is deleted when the job ends.
 func (s Spec) Work() Location { return s.Scratch.Join("jobs", string(s.ID)) }
 
@@ -69,10 +81,6 @@ func (s Spec) Results() Location { return s.Scratch.Join("results", string(s.ID)
 
 // IsFetched reports whether the workers publish to Results, and not to the user's OUT.
 func (s Spec) IsFetched() bool { return s.Out == s.Results() }
-
-// InOneProcess reports whether the job's queue and workers are inside its submit.
-// Only such a job has its scratch on a local disk.
-func (s Spec) InOneProcess() bool { return !s.Scratch.IsS3() }
 
 // Uploads is the blob of the inputs that workers could not open where they were.
 func (s Spec) Uploads() Location { return s.Work().Join("uploads") }

@@ -57,13 +57,6 @@ const (
 	Zip ArchiveFormat = "zip"
 )
 
-// MemberFilter chooses among the members of archives, which only workers see.
-type MemberFilter struct {
-	Include []string `json:"include,omitempty"`
-	Exclude []string `json:"exclude,omitempty"`
-	Hidden  bool     `json:"hidden,omitempty"`
-}
-
 // Piece is a range of a file's bytes. The range may start and end anywhere: the
 // reader moves both ends to the next place where the text may be cut.
 type Piece struct {

@@ -34,13 +34,14 @@ var moves = map[State][]State{
 func (s State) CanMoveTo(next State) bool { return slices.Contains(moves[s], next) }
 
 // Ended reports whether the state is final.
-func (s State) Ended() bool { return s.known() && len(moves[s]) == 0 }
+func (s State) Ended() bool { return s.IsKnown() && len(moves[s]) == 0 }
 
 // Stoppable reports whether nothing has been published yet, so that the job can
 // still end without a trace.
 func (s State) Stoppable() bool { return s.CanMoveTo(Cancelled) }
 
-func (s State) known() bool {
+// IsKnown is false for a state of a later release.
+func (s State) IsKnown() bool {
 	_, ok := moves[s]
 	return ok
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -21,6 +22,8 @@ type Status struct {
 	// Owner identifies the submit that made the job, or that attached to it last.
 	// Only that submit cancels the job when it is interrupted.
 	Owner string `json:"owner,omitempty"`
+	// AdoptedBy is set once workers of a later edition than the spec's have taken the job over. Older workers then leave it alone.
+	AdoptedBy Edition `json:"adopted_by,omitempty"`
 
 	// The rest is set when the job starts committing.
 	Counters Counters    `json:"counters,omitzero"`
@@ -31,6 +34,14 @@ type Status struct {
 	// OUT at present. OldRemoved is set once that work is done.
 	Remover    string `json:"remover,omitempty"`
 	OldRemoved bool   `json:"old_removed,omitempty"`
+}
+
+// Took is the time from submission to the end, or to now.
+func (s Status) Took() time.Duration {
+	if s.Created.IsZero() {
+		return 0
+	}
+	return max(0, cmp.Or(s.Ended, time.Now()).Sub(s.Created))
 }
 
 // QuotedLine starts a further line of a message, such as one of a mapper's traceback. Any other
@@ -51,26 +62,4 @@ func Cause(err error) string {
 		return strings.ToValidUTF8(text[:maxLength], "") + "…"
 	}
 	return text
-}
-
-// Counters are what tasks measure. A job's are the sums of its tasks'.
-type Counters struct {
-	ReadCounters
-	MapperCounters
-	Words        uint64 `json:"words,omitempty"`
-	Distinct     uint64 `json:"distinct,omitempty"`
-	Written      uint64 `json:"written,omitempty"`
-	ShuffleBytes int64  `json:"shuffle_bytes,omitempty"`
-	OutputBytes  int64  `json:"output_bytes,omitempty"`
-}
-
-// Add counts other in.
-func (c *Counters) Add(other Counters) {
-	c.ReadCounters.Add(other.ReadCounters)
-	c.MapperCounters.Add(other.MapperCounters)
-	c.Words += other.Words
-	c.Distinct += other.Distinct
-	c.Written += other.Written
-	c.ShuffleBytes += other.ShuffleBytes
-	c.OutputBytes += other.OutputBytes
 }

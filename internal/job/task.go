@@ -45,6 +45,8 @@ type Commit struct {
 	Number   int      `json:"number"`
 	Attempt  Attempt  `json:"attempt"`
 	Counters Counters `json:"counters"`
+	// Edition is that of the worker, if it is later than the job's.
+	Edition Edition `json:"edition,omitempty"`
 	// Sections locates the partitions in the attempt's run, if it wrote one. See package index.
 	Sections []byte `json:"sections,omitempty"`
 	// Split is a sketch task's input, which becomes that of a map task. Complete says

@@ -13,7 +13,7 @@ import (
 // write anything. While it lives it sends heartbeats by rewriting the record, so
 // a record that stays unchanged lists only attempts that crashed.
 
-// The subject keeps the name that the first release gave it.
+// The subject is part of the stored format, so it keeps its name.
 func crashKey(id job.ID, task string) string { return "strikes." + string(id) + "." + task }
 
 func (q *Queue) updateCrashRecord(ctx context.Context, task job.Task, change func(*Record[[]job.Attempt]) bool) error {

@@ -50,6 +50,8 @@ type Queue struct {
 	outage outage
 	// denial is the latest error in which the server said that a request was forbidden.
 	denial atomic.Pointer[error]
+	// isWorker is set once the connection answers roll calls.
+	isWorker atomic.Bool
 }
 
 // Open connects, and makes the streams and consumers that do not exist yet.

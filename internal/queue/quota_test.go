@@ -167,7 +167,7 @@ func TestANearlyFullStateStreamRefusesNewJobsAndLetsOldOnesEnd(t *testing.T) {
 	}
 }
 
-func TestStreamsOfTheFirstReleaseAreLeftAloneUnlessTheyWouldDropMessages(t *testing.T) {
+func TestStreamsWithNoLimitsAreLeftAloneUnlessTheyWouldDropMessages(t *testing.T) {
 	t.Parallel()
 	q, _ := open(t)
 	for maxBytes, want := range map[int64]jetstream.DiscardPolicy{-1: jetstream.DiscardOld, 1 << 20: jetstream.DiscardNew} {

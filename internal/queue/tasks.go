@@ -53,7 +53,7 @@ func checksum(subject string, data []byte) string {
 // PublishTasks queues a phase of a job, with one task for each of the inputs. If
 // the task stream has a size limit, the first phase is queued as the workers make room.
 func (q *Queue) PublishTasks(ctx context.Context, spec job.Spec, phase job.Phase, inputs []job.Extent) error {
-	subject := Lane{phase.Kind(), spec.IsBulk()}.subject(spec.ID)
+	subject := Lane{phase.Kind(), spec.Lane == job.BulkLane}.subject(spec.ID)
 	for first := 0; first < len(inputs); first += requestsAtOnce {
 		if phase == spec.FirstPhase() {
 			if err := q.awaitRoomForMapTasks(ctx, spec.ID); err != nil {

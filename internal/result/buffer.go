@@ -7,27 +7,27 @@ import (
 	"slices"
 )
 
-// A record is a word that waits to be ranked, with little-endian numbers:
+// An entry is a word that waits to be ranked, with little-endian numbers:
 //
 //	| count: 8 | length: 4 | word |
-type record []byte
+type entry []byte
 
-const recordHeader = 12
+const entryHeader = 12
 
-func appendRecord(to, word []byte, count uint64) []byte {
+func appendEntry(to, word []byte, count uint64) []byte {
 	to = binary.LittleEndian.AppendUint64(to, count)
 	to = binary.LittleEndian.AppendUint32(to, uint32(len(word)))
 	return append(to, word...)
 }
 
-func firstRecord(records []byte) record {
-	return records[:recordHeader+binary.LittleEndian.Uint32(records[8:])]
+func firstEntry(entries []byte) entry {
+	return entries[:entryHeader+binary.LittleEndian.Uint32(entries[8:])]
 }
 
-func (r record) count() uint64 { return binary.LittleEndian.Uint64(r) }
-func (r record) word() []byte  { return r[recordHeader:] }
+func (r entry) count() uint64 { return binary.LittleEndian.Uint64(r) }
+func (r entry) word() []byte  { return r[entryHeader:] }
 
-// address is where a record is in a sortBuffer: its page number times pageSize, plus its offset.
+// address is where an entry is in a sortBuffer: its page number times pageSize, plus its offset.
 type address uint32
 
 const (
@@ -38,11 +38,11 @@ const (
 	maxSortBuffer = 1 << 30
 	// Counts below commonCounts are sorted by a counting sort. Few words in any text have a higher count.
 	commonCounts = 1 << 10
-	// fewRecords are sorted faster by comparing them, which matters when there are a million small groups.
-	fewRecords = 32
+	// fewEntries are sorted faster by comparing them, which matters when there are a million small groups.
+	fewEntries = 32
 )
 
-// sortBuffer holds records in the order in which they arrived. That is the order of their
+// sortBuffer holds entries in the order in which they arrived. That is the order of their
 // words, so ranking them is a stable sort by count, which compares no words.
 type sortBuffer struct {
 	memory int64
@@ -52,8 +52,8 @@ type sortBuffer struct {
 	order  []address
 }
 
-// add reports whether the record fits. An empty buffer takes any record.
-func (s *sortBuffer) add(r record) bool {
+// add reports whether the entry fits. An empty buffer takes any entry.
+func (s *sortBuffer) add(r entry) bool {
 	pages := len(s.pages)
 	if pages == 0 || len(s.pages[pages-1])+len(r) > pageSize {
 		pages++
@@ -69,15 +69,15 @@ func (s *sortBuffer) add(r record) bool {
 	return true
 }
 
-func (s *sortBuffer) at(where address) record {
-	return firstRecord(s.pages[where/pageSize][where%pageSize:])
+func (s *sortBuffer) at(where address) entry {
+	return firstEntry(s.pages[where/pageSize][where%pageSize:])
 }
 
-func recordsOf(pages [][]byte) iter.Seq2[address, record] {
-	return func(yield func(address, record) bool) {
+func entriesOf(pages [][]byte) iter.Seq2[address, entry] {
+	return func(yield func(address, entry) bool) {
 		for number, page := range pages {
 			for offset := 0; offset < len(page); {
-				r := firstRecord(page[offset:])
+				r := firstEntry(page[offset:])
 				if !yield(address(number*pageSize+offset), r) {
 					return
 				}
@@ -87,14 +87,14 @@ func recordsOf(pages [][]byte) iter.Seq2[address, record] {
 	}
 }
 
-// rank returns the addresses of the first limit records by descending count. The list is valid until the next call.
+// rank returns the addresses of the first limit entries by descending count. The list is valid until the next call.
 func (s *sortBuffer) rank(limit uint64) []address {
 	byRank := func(a, b address) int {
 		return cmp.Or(cmp.Compare(s.at(b).count(), s.at(a).count()), cmp.Compare(a, b))
 	}
-	if s.length < fewRecords {
+	if s.length < fewEntries {
 		s.order = s.order[:0]
-		for where := range recordsOf(s.pages) {
+		for where := range entriesOf(s.pages) {
 			s.order = append(s.order, where)
 		}
 		slices.SortFunc(s.order, byRank)
@@ -107,9 +107,9 @@ func (s *sortBuffer) rank(limit uint64) []address {
 // sortCommonCounts fills in order, and returns its start, which holds the higher counts and is not sorted yet.
 func (s *sortBuffer) sortCommonCounts() []address {
 	// The counts that are not common share the first bucket.
-	bucket := func(r record) uint64 { return commonCounts - min(r.count(), commonCounts) }
+	bucket := func(r entry) uint64 { return commonCounts - min(r.count(), commonCounts) }
 	var next [commonCounts + 1]int
-	for _, r := range recordsOf(s.pages) {
+	for _, r := range entriesOf(s.pages) {
 		next[bucket(r)]++
 	}
 	start := 0
@@ -117,19 +117,19 @@ func (s *sortBuffer) sortCommonCounts() []address {
 		next[i], start = start, start+size
 	}
 	s.order = slices.Grow(s.order[:0], s.length)[:s.length]
-	for where, r := range recordsOf(s.pages) {
+	for where, r := range entriesOf(s.pages) {
 		s.order[next[bucket(r)]] = where
 		next[bucket(r)]++
 	}
 	return s.order[:next[0]]
 }
 
-// keepUpTo drops the records that rank below the one at last.
+// keepUpTo drops the entries that rank below the one at last.
 func (s *sortBuffer) keepUpTo(last address) {
 	least, pages := s.at(last).count(), slices.Clone(s.pages)
 	s.empty()
-	// Records only move toward the start, so none overwrites one that is still to be read.
-	for where, r := range recordsOf(pages) {
+	// Entries only move toward the start, so none overwrites one that is still to be read.
+	for where, r := range entriesOf(pages) {
 		if r.count() > least || r.count() == least && where <= last {
 			s.add(r)
 		}

@@ -32,8 +32,8 @@ type topOfGroups struct {
 
 func (*topOfGroups) NewEncoder() shuffle.Encoder { return &recordEncoder{least: new(atomic.Uint64)} }
 
-func (t *topOfGroups) WriteBatch(records []byte) error {
-	for _, r := range recordsOf([][]byte{records}) {
+func (t *topOfGroups) WriteBatch(entries []byte) error {
+	for _, r := range entriesOf([][]byte{entries}) {
 		if t.takes(r.word()) {
 			t.encoder.Add(r.word(), r.count())
 		}

@@ -1,11 +1,3 @@
-// Package result turns totals into the files of a result.
-//
-// A Part writes the words of a merge as lines, or as the rows of a table. For a result by descending count, a
-// Ranker first sorts each partition into a ranking, and a merge of the rankings
-// goes to the Part. Both are a shuffle.Sink.
-//
-// In a job that counts by group, what this package calls a word is a key of package group,
-// and each group is ranked by itself.
 package result
 
 import (
@@ -13,7 +5,6 @@ import (
 
 	"github.com/wordmill/wordmill/internal/counting/group"
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
-	"github.com/wordmill/wordmill/internal/job"
 )
 
 // lineFormat writes a line in three steps, so that a huge word can be written in pieces.
@@ -29,15 +20,15 @@ type lineFormat struct {
 	growth int64
 }
 
-var lineFormats = map[job.LineFormat]lineFormat{
-	job.TSVLines: {
+var (
+	tsvLines = lineFormat{
 		startInGroup: func(name string) string { return group.ToTSV(name) + "\t" },
 		appendWord:   func(line, piece []byte) []byte { return append(line, piece...) },
 		appendEnd:    appendTSVEnd,
 		newEncoder:   func() shuffle.Encoder { return new(tsvEncoder) },
 		growth:       1,
-	},
-	job.JSONLines: {
+	}
+	jsonLines = lineFormat{
 		start: jsonStart,
 		startInGroup: func(name string) string {
 			return `{"group":"` + string(appendEscaped(nil, []byte(name))) + `","word":"`
@@ -46,8 +37,8 @@ var lineFormats = map[job.LineFormat]lineFormat{
 		appendEnd:  appendJSONEnd,
 		newEncoder: func() shuffle.Encoder { return new(jsonEncoder) },
 		growth:     int64(len(`\u0000`)),
-	},
-}
+	}
+)
 
 // batch is what an encoder has made since it was last flushed.
 type batch struct{ encoded []byte }

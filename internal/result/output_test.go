@@ -248,12 +248,3 @@ func TestTopWordsIncludeHugeWords(t *testing.T) {
 		t.Errorf("got %v", got.Words)
 	}
 }
-
-func TestUnknownSettingsAreRefused(t *testing.T) {
-	t.Parallel()
-	for _, w := range []job.Writing{{Format: "xml"}, {Compress: "lzma"}} {
-		if _, err := NewPart(io.Discard, Layout{Writing: w}); !errors.Is(err, errUnknown) {
-			t.Errorf("%+v gave %v", w, err)
-		}
-	}
-}

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/wordmill/wordmill/internal/counting/group"
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
@@ -21,8 +17,6 @@ import (
 const (
 	// hugePiece is how much of a huge word is encoded at a time.
 	hugePiece = 64 << 10
-	// zstdWindow can be small, since sorted words resemble their neighbours.
-	zstdWindow = 1 << 20
 	// codecMemory is more than either compressor holds.
 	codecMemory = 6 << 20
 )
@@ -42,40 +36,16 @@ type Part struct {
 
 // NewPart starts a part, which is complete once it is closed.
 func NewPart(w io.Writer, layout Layout) (_ *Part, err error) {
-	part := &Part{layout: layout, limit: layout.limit()}
+	part := &Part{layout: layout, format: formatOf(layout.Format).lines, limit: layout.limit()}
 	if layout.Grouped {
 		part.limit = math.MaxUint64 // ForRankings applies the limit to each group.
 	}
-	switch format, isLines := lineFormats[layout.Format]; {
-	case isLines:
-		part.format = format
-		part.out, err = compressor(w, layout.Compress)
-	case layout.Format == job.ParquetRows:
-		part.format = lineFormats[job.TSVLines]
+	if layout.Format == job.ParquetRows {
 		part.out, err = newTable(w, layout)
-	default:
-		err = fmt.Errorf("the output format %q is %w", layout.Format, errUnknown)
+	} else {
+		part.out, err = codecOf(layout.Compress).newWriter(w)
 	}
 	return part, err
-}
-
-var errUnknown = errors.New("unknown to this release of Wordmill")
-
-type uncompressed struct{ io.Writer }
-
-func (uncompressed) Close() error { return nil }
-
-func compressor(w io.Writer, codec job.PartCodec) (io.WriteCloser, error) {
-	switch codec {
-	case job.PlainParts:
-		return uncompressed{w}, nil
-	case job.GzipParts:
-		return gzip.NewWriter(w), nil
-	case job.ZstdParts:
-		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(zstdWindow), zstd.WithZeroFrames(true))
-	default:
-		return nil, fmt.Errorf("the compression %q of text is %w", codec, errUnknown)
-	}
 }
 
 // MergeMemory returns how much memory the merge may use, so that it and the part together stay within memory.

@@ -15,7 +15,7 @@ import (
 const (
 	// writerMemory is what a shuffle.Writer holds at most.
 	writerMemory = 2 << 20
-	// minRecordsToTrim is the smallest number of records from which it is worth dropping those below the top.
+	// minRecordsToTrim is the smallest number of entries from which it is worth dropping those below the top.
 	minRecordsToTrim = 4096
 )
 
@@ -55,7 +55,7 @@ type recordEncoder struct {
 
 func (e *recordEncoder) Add(word []byte, count uint64) {
 	if count >= e.least.Load() {
-		e.encoded = appendRecord(e.encoded, word, count)
+		e.encoded = appendEntry(e.encoded, word, count)
 	}
 }
 
@@ -85,9 +85,9 @@ func (r *Ranker) enterGroup(word []byte) (err error) {
 }
 
 // WriteBatch implements shuffle.Sink.
-func (r *Ranker) WriteBatch(records []byte) error {
-	for len(records) > 0 {
-		next := firstRecord(records)
+func (r *Ranker) WriteBatch(entries []byte) error {
+	for len(entries) > 0 {
+		next := firstEntry(entries)
 		if err := r.enterGroup(next.word()); err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (r *Ranker) WriteBatch(records []byte) error {
 			}
 			continue
 		}
-		if records = records[len(next):]; r.buffer.length >= minRecordsToTrim && uint64(r.buffer.length/2) >= r.limit {
+		if entries = entries[len(next):]; r.buffer.length >= minRecordsToTrim && uint64(r.buffer.length/2) >= r.limit {
 			r.buffer.keepUpTo(r.rank()[r.limit-1])
 		}
 	}

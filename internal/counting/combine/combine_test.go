@@ -17,6 +17,7 @@ import (
 	"github.com/wordmill/wordmill/internal/counting/count"
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
 	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/job"
 )
 
 // lineEncoder is a shuffle.Sink too.
@@ -40,7 +41,10 @@ func (e *lineEncoder) Flush() []byte                 { return e.Next(e.Len()) }
 // add counts a line of words, which must not end in an empty one.
 func add(c *Combiner, list []string) error {
 	text := []byte(strings.Join(list, " "))
-	_, err := words.JavaSplit.NewScanner(c.Add).Scan(slices.Grow(text, words.Padding), true)
+	rules, err := words.Compile(words.Settings{Counting: job.Counting{Tokenizer: job.JavaSplit}})
+	if err == nil {
+		_, err = rules.NewScanner(c.Add).Scan(slices.Grow(text, words.Padding), true)
+	}
 	return err
 }
 

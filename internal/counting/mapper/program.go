@@ -22,8 +22,6 @@ import (
 type Program struct {
 	// Timeout is how long it may keep a task waiting, neither reading nor writing.
 	Timeout time.Duration
-	// FirstRelease makes a tab with no count after it an error, as it is for a job with job.FirstRules.
-	FirstRelease bool
 
 	name, path string
 	args       []string

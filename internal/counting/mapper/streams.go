@@ -104,7 +104,7 @@ func (p Program) parseLine(line []byte) (key []byte, count uint64, err error) {
 	if tab := bytes.LastIndexByte(line, '\t'); tab >= 0 {
 		key = line[:tab]
 		digits := bytes.Trim(line[tab+1:], " ")
-		if len(digits) == 0 && !p.FirstRelease {
+		if len(digits) == 0 {
 			if endsWithCount.Match(key) {
 				return nil, 0, misbehaviorError(fmt.Sprintf("printed %.80q, which could be a key with its count or a key without one: remove the last tab", line))
 			}

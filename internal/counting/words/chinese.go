@@ -95,7 +95,7 @@ func (s *chineseScanner) scanClause(clause Position, complete bool) (end int, er
 func (s *chineseScanner) read(unit Position) error {
 	text := s.words.batch.Text[unit.Start:unit.End]
 	// Most units are one Han character or one punctuation mark, and are normal already.
-	if s.dictionary.normalized && (len(text) > 3 || text[0] < 0xe0) && len(text) <= maxRespelled && (!needsOnlyNFC(text) || !isNFC(text)) {
+	if (len(text) > 3 || text[0] < 0xe0) && len(text) <= maxRespelled && (!needsOnlyNFC(text) || !isNFC(text)) {
 		var err error
 		if text, err = s.units.normalize(text); err != nil {
 			return err

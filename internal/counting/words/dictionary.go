@@ -12,16 +12,11 @@ import (
 // maxDictionaryWord is far longer than any word, and far shorter than a text that was named by mistake.
 const maxDictionaryWord = 256
 
-// ReadDictionary reads user dictionaries in jieba's format and joins them into Settings.Dictionary.
-// An entry of the result is a word, which ends in lexicon.Removed if its frequency is 0.
-func ReadDictionary(paths ...string) ([]byte, error) {
-	return readList(paths, MaxListSize, parseDictionary)
-}
-
 // dictionaryLine is a word, which may hold spaces, then an optional frequency and an optional tag.
 // As in jieba, a tag is in lower case. After a frequency it may also be in upper case, as other tools write it.
 var dictionaryLine = regexp.MustCompile(`^(.+?)(?: (\d+(?:\.\d+)?)(?: [a-z]+| [A-Z]+)?| [a-z]+)?$`)
 
+// parseDictionary reads a user dictionary in jieba's format. An entry is a word, which ends in lexicon.Removed if its frequency is 0.
 func parseDictionary(lines []string) (found []string, _ error) {
 	for _, line := range lines {
 		word, frequency := parseDictionaryLine(line)
@@ -52,23 +47,18 @@ func parseDictionaryLine(line string) (word, frequency string) {
 
 func withSingleSpaces(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// HasSpaces reports whether a word in a list holds a space. A text must not be
+// hasSpaces reports whether a word in a list holds a space. A text must not be
 // cut at spaces if its dictionary has such a word.
-func HasSpaces(list []byte) bool { return bytes.IndexByte(list, ' ') >= 0 }
+func hasSpaces(list []byte) bool { return bytes.IndexByte(list, ' ') >= 0 }
 
 // chineseDictionary is the built-in dictionary with the user's changes.
 type chineseDictionary struct {
 	*lexicon.Lexicon
 	hasSpaces bool
-	// normalized is true if the words are in their final spelling, so that text must be normalized to be looked up.
-	normalized bool
 }
 
 func loadChineseDictionary(s Settings, spell spelling) (chineseDictionary, error) {
-	list := s.Dictionary
-	if !s.FirstRelease {
-		list = spell.spellEntry(list)
-	}
+	list := spell.spellEntry(s.Lists[s.Dictionary])
 	loaded, err := lexicon.Load(list)
-	return chineseDictionary{loaded, HasSpaces(list), !s.FirstRelease}, err
+	return chineseDictionary{loaded, hasSpaces(list)}, err
 }

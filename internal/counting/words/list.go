@@ -2,6 +2,7 @@ package words
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -12,10 +13,51 @@ import (
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/wordmill/wordmill/internal/job"
 )
 
-// MaxListSize limits a job's stop words, and its dictionary, in bytes.
-const MaxListSize = 16 << 20
+// These limit a job's lists, in bytes: MaxListSize its stop words and its dictionary, and MaxPhrasesSize its phrases.
+const (
+	MaxListSize    = 16 << 20
+	MaxPhrasesSize = 256 << 20
+)
+
+// Lists holds the lists of words that travel with a job, by their digests.
+type Lists map[string][]byte
+
+// Digest names a list by its content.
+func Digest(list []byte) string { return fmt.Sprintf("%x", sha256.Sum256(list)) }
+
+// ListFiles names the files of a job's lists.
+type ListFiles struct{ Dictionary, StopWords, Phrases []string }
+
+// ReadLists reads the files, and returns c with their lists.
+func ReadLists(c job.Counting, files ListFiles) (Settings, error) {
+	lists := Lists{}
+	for _, kind := range []struct {
+		flag   string
+		paths  []string
+		limit  int
+		parse  func(lines []string) ([]string, error)
+		digest *string
+	}{
+		{"--dictionary", files.Dictionary, MaxListSize, parseDictionary, &c.Dictionary},
+		{"--stopwords", files.StopWords, MaxListSize, parseStopWords, &c.StopWords},
+		{"--phrases", files.Phrases, MaxPhrasesSize, parsePhrases, &c.Phrases},
+	} {
+		list, err := readList(kind.paths, kind.limit, kind.parse)
+		if err != nil {
+			return Settings{}, fmt.Errorf("%s %w", kind.flag, err)
+		}
+		if *kind.digest = ""; len(list) > 0 {
+			*kind.digest = Digest(list)
+			lists[*kind.digest] = list
+		}
+	}
+	c.DictionaryHasSpaces = hasSpaces(lists[c.Dictionary])
+	return Settings{c, lists}, nil
+}
 
 var errNotUTF8 = errors.New("the file is not UTF-8 text: save it as UTF-8")
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/wordmill/wordmill/internal/job"
 )
 
 func fileOf(t *testing.T, content string) string {
@@ -17,7 +19,7 @@ func fileOf(t *testing.T, content string) string {
 }
 
 func TestStopListsAsPeopleSaveThem(t *testing.T) {
-	// These lists mean what they did in the first release, so they must keep their bytes and their digest.
+	// A job with a key is known by the digest of its list, so these must keep their bytes.
 	const unchanged = "the\nWe’ll\nthe\nstop,\n,\n，也\n1,000\n3,14\n|\n||\na|b\nnew york\n# articles, pronouns\n"
 	for file, want := range map[string]string{
 		unchanged:                  unchanged,
@@ -30,7 +32,7 @@ func TestStopListsAsPeopleSaveThem(t *testing.T) {
 		// These are refused.
 		"\xb5\xc4\n": "", "a\x00b\x00": "", "\uFEFFa\xff": "",
 	} {
-		if got, err := ReadStopWords(fileOf(t, file)); string(got) != want || (err != nil) != (want == "") {
+		if got, err := readStopWords(fileOf(t, file)); string(got) != want || (err != nil) != (want == "") {
 			t.Errorf("%q gives %q and %v, want %q", file, got, err, want)
 		}
 	}
@@ -42,7 +44,7 @@ func TestDictionariesAsPeopleSaveThem(t *testing.T) {
 		"Blue Mill认证 2000\nBlue  Mill\nblue mill 5 n\nblue mill\t5": "Blue Mill认证\nBlue Mill\nblue mill\nblue mill\n",
 		"北京大学 0\n清华 00 nt\n复旦\t0\tnt\n南开 10":                        "北京大学\t0\n清华\t0\n复旦\t0\n南开\n",
 	} {
-		if got, err := ReadDictionary(fileOf(t, file)); string(got) != want || err != nil {
+		if got, err := readDictionary(fileOf(t, file)); string(got) != want || err != nil {
 			t.Errorf("%q gives %q and %v, want %q", file, got, err, want)
 		}
 	}
@@ -50,7 +52,7 @@ func TestDictionariesAsPeopleSaveThem(t *testing.T) {
 
 func TestTheLimitIsForAllFilesTogether(t *testing.T) {
 	half := fileOf(t, strings.Repeat("a", MaxListSize/2))
-	if _, err := ReadStopWords(half, half); err == nil || !strings.Contains(err.Error(), "16 MiB") {
+	if _, err := readStopWords(half, half); err == nil || !strings.Contains(err.Error(), "16 MiB") {
 		t.Errorf("got %v, want the limit", err)
 	}
 }
@@ -58,15 +60,25 @@ func TestTheLimitIsForAllFilesTogether(t *testing.T) {
 func TestUnmatchableStopWords(t *testing.T) {
 	t.Parallel()
 	const list = "the\nof the\nWe’ll\ne-mail\n。\n我们\n我们的\nt恤\nof the\n"
-	for want, s := range map[string]Settings{
+	for want, s := range map[string]options{
 		"":       {Regex: ".+"},
-		"of the": {Tokenizer: Whitespace, NGram: 2},
-		"of the|e-mail|。|我们|我们的|t恤": {Tokenizer: Unicode},
-		"of the|。|我们的":              {Tokenizer: Chinese, Lowercase: true},
+		"of the": {Tokenizer: job.Whitespace, NGram: 2},
+		"of the|e-mail|。|我们|我们的|t恤": {Tokenizer: job.Unicode},
+		"of the|。|我们的":              {Tokenizer: job.Chinese, Lowercase: true},
 	} {
 		s.StopWords = []byte(list)
-		if got, err := UnmatchableStopWords(s); strings.Join(got, "|") != want || err != nil {
+		if got, err := UnmatchableStopWords(s.settings()); strings.Join(got, "|") != want || err != nil {
 			t.Errorf("%s gives %q and %v, want %q", s.Tokenizer, got, err, want)
 		}
 	}
+}
+
+func readStopWords(paths ...string) ([]byte, error) {
+	s, err := ReadLists(job.Counting{}, ListFiles{StopWords: paths})
+	return s.Lists[s.StopWords], err
+}
+
+func readDictionary(paths ...string) ([]byte, error) {
+	s, err := ReadLists(job.Counting{}, ListFiles{Dictionary: paths})
+	return s.Lists[s.Dictionary], err
 }

@@ -121,7 +121,7 @@ func (l *lowerer) lowerInPlace(word []byte) (at int) {
 var twoByteLower = sync.OnceValue(func() *[0x800][2]byte {
 	var table [0x800][2]byte
 	for r := range rune(len(table)) {
-		if lower := chars.Current().ToLower(r); utf8.RuneLen(lower) == 2 && r != 'Σ' {
+		if lower := chars.Load().ToLower(r); utf8.RuneLen(lower) == 2 && r != 'Σ' {
 			utf8.EncodeRune(table[r][:], lower)
 		}
 	}

@@ -7,19 +7,6 @@ import (
 	"slices"
 )
 
-// MaxPhrasesSize limits a job's phrases, in bytes.
-const MaxPhrasesSize = 256 << 20
-
-// ReadPhrases reads files with a phrase on each line, and joins them into Settings.Phrases.
-func ReadPhrases(paths ...string) ([]byte, error) {
-	return readList(paths, MaxPhrasesSize, func(lines []string) ([]string, error) {
-		if len(lines) == 0 {
-			return nil, errors.New("the file holds no phrases")
-		}
-		return lines, nil
-	})
-}
-
 // A phrase is first looked up by its anchor, which is its last few words.
 // One with fewer words than minAnchored is its own anchor.
 const minAnchored, longAnchor = 4, 8
@@ -133,4 +120,11 @@ func (p *phraseSet) find(hash uint64, phrase []byte) (slot int, found bool) {
 // hashOfLast returns the hash of the last n words that went into sums.
 func (p *phraseSet) hashOfLast(sums []uint64, n int) uint64 {
 	return sums[len(sums)-1] - sums[len(sums)-1-n]*p.powers[n]
+}
+
+func parsePhrases(lines []string) ([]string, error) {
+	if len(lines) == 0 {
+		return nil, errors.New("the file holds no phrases")
+	}
+	return lines, nil
 }

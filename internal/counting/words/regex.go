@@ -1,9 +1,9 @@
 package words
 
-import "github.com/wordmill/wordmill/internal/counting/words/regex"
-
-// CheckRegex says why an expression cannot be used.
-func CheckRegex(expression string) error { return regex.Check(expression) }
+import (
+	"github.com/wordmill/wordmill/internal/counting/words/regex"
+	"github.com/wordmill/wordmill/internal/job"
+)
 
 // regexScanner makes words of the matches that are not empty.
 type regexScanner struct {
@@ -11,11 +11,11 @@ type regexScanner struct {
 	matches batcher
 }
 
-func newRegexScanner(expression *regex.Regex, scope Scope, sink Sink) Scanner {
+func newRegexScanner(expression *regex.Regex, span job.Span, sink Sink) Scanner {
 	s := &regexScanner{matches: batcher{sink: sink}}
 	// An empty batch lets the sink stop a long search that finds nothing to count.
 	s.matcher = expression.NewMatcher(func() error { return sink(Batch{Text: s.matches.batch.Text}) })
-	return newWholeScanner(scope, s.search)
+	return newWholeScanner(span, s.search)
 }
 
 func (s *regexScanner) search(texts Batch) error {

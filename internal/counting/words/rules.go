@@ -7,40 +7,27 @@ import (
 	"iter"
 	"unicode/utf8"
 
+	"github.com/wordmill/wordmill/internal/counting/words/chars"
 	"github.com/wordmill/wordmill/internal/counting/words/lexicon"
 	"github.com/wordmill/wordmill/internal/counting/words/regex"
+	"github.com/wordmill/wordmill/internal/job"
 )
 
-// Settings say what is counted. They apply in the order of the fields.
+// Settings say what is counted: a job's settings, and the lists that they name.
 type Settings struct {
-	// Regex, if set, finds the words in place of Tokenizer.
-	Regex     string
-	Tokenizer Tokenizer
-	// Dictionary changes the dictionary of the Chinese tokenizer. It has the form that ReadDictionary returns.
-	Dictionary []byte
-	Lowercase  bool
-	// StopWords has the form that ReadStopWords returns.
-	StopWords []byte
-	// MinLength leaves out the words with fewer characters, as if they were stop words.
-	MinLength int
-	// NGram is at most MaxNGram. Zero means one. ShortestNGram, unless zero, adds the shorter n-grams down to that length.
-	NGram, ShortestNGram int
-	// Phrases, if set, are counted in place of words or n-grams. It has the form that ReadPhrases returns.
-	Phrases []byte
-
-	// FirstRelease spells words as the first release did, for the jobs that it
-	// queued: by Unicode 15.0, and with NFC as the only change to a word.
-	FirstRelease bool
+	job.Counting
+	Lists Lists
 }
 
 // Memory returns how many bytes the Rules and one of their scanners may hold.
 func (s Settings) Memory() int64 {
 	const perMapEntry = 64
-	size := int64(2*len(s.StopWords) + perMapEntry*bytes.Count(s.StopWords, []byte("\n")))
-	if s.Tokenizer == Chinese {
-		size += lexicon.Memory(s.Dictionary)
+	stopWords := s.Lists[s.StopWords]
+	size := int64(2*len(stopWords) + perMapEntry*bytes.Count(stopWords, []byte("\n")))
+	if s.Tokenizer == job.Chinese {
+		size += lexicon.Memory(s.Lists[s.Dictionary])
 	}
-	if s.Tokenizer.normalizes() || s.Lowercase {
+	if TokenizerOf(s.Counting).normalizes || s.Lowercase {
 		size += 6 * maxRespelled
 	}
 	if s.Regex != "" {
@@ -49,13 +36,13 @@ func (s Settings) Memory() int64 {
 	if s.NGram > 1 {
 		size += MaxLength
 	}
-	return size + phrasesMemory(s.Phrases)
+	return size + phrasesMemory(s.Lists[s.Phrases])
 }
 
 // Rules are Settings that are ready for use. Any number of tasks may share them.
 type Rules struct {
 	// tokenizer finds the words. takesWhole says that it needs each line, paragraph or document in one piece.
-	tokenizer             func(Scope, Sink) Scanner
+	tokenizer             scannerMaker
 	takesWhole            bool
 	lowercase, normalizes bool
 	// separators is set if the tokenizer only splits the text at them.
@@ -68,59 +55,40 @@ type Rules struct {
 }
 
 // Compile loads what the settings need.
-func Compile(s Settings) (*Rules, error) {
+func Compile(s Settings) (_ *Rules, err error) {
+	tokenizer, stopWords := TokenizerOf(s.Counting), s.Lists[s.StopWords]
 	r := &Rules{
-		lowercase: s.Lowercase, normalizes: s.Tokenizer.normalizes(), takesWhole: s.Regex != "" || s.Tokenizer == None,
+		lowercase: s.Lowercase, normalizes: tokenizer.normalizes, takesWhole: tokenizer.takesWhole, separators: tokenizer.splitsAt,
 		shortestNGram: cmp.Or(s.ShortestNGram, s.NGram), longestNGram: s.NGram,
 	}
 	if r.lowercase || r.normalizes {
-		r.spelling = spellingOf(s)
+		r.spelling = spelling{chars.Load()}
 	}
-	var err error
-	if r.tokenizer, err = r.loadTokenizer(s); err != nil {
+	if r.tokenizer, err = tokenizer.load(s, r.spelling); err != nil {
 		return nil, err
 	}
-
-	r.leftOut = wordFilter{make(wordSet, bytes.Count(s.StopWords, []byte("\n"))), s.MinLength}
-	for entry := range entries(s.StopWords) {
+	r.leftOut = wordFilter{make(wordSet, bytes.Count(stopWords, []byte("\n"))), s.MinLength}
+	for entry := range entries(stopWords) {
 		word, err := r.spellStopWord(entry)
 		if err != nil {
 			return nil, fmt.Errorf("in the stop words, %w", err)
 		}
 		r.leftOut.stopWords[string(word)] = struct{}{}
 	}
-	if len(s.Phrases) > 0 {
+	if s.Phrases != "" {
 		// Until they have their phrases, the rules find single words.
-		if r.phrases, err = newPhraseSet(s.Phrases, r.NewScanner); err != nil {
+		if r.phrases, err = newPhraseSet(s.Lists[s.Phrases], r.NewScanner); err != nil {
 			return nil, fmt.Errorf("--phrases: %w", err)
 		}
 	}
 	return r, nil
 }
 
-func (r *Rules) loadTokenizer(s Settings) (func(Scope, Sink) Scanner, error) {
-	switch {
-	case s.Regex != "":
-		expression, err := regex.Compile(s.Regex)
-		return func(scope Scope, sink Sink) Scanner { return newRegexScanner(expression, scope, sink) }, err
-	case s.Tokenizer == None:
-		return func(scope Scope, sink Sink) Scanner { return newWholeScanner(scope, withoutBlanks(sink)) }, nil
-	case s.Tokenizer == Unicode:
-		return func(_ Scope, sink Sink) Scanner { return newUnicodeScanner(r.spelling, sink) }, nil
-	case s.Tokenizer == Chinese:
-		dictionary, err := loadChineseDictionary(s, r.spelling)
-		return func(_ Scope, sink Sink) Scanner { return newChineseScanner(dictionary, r.spelling, sink) }, err
-	}
-	r.separators = splitsAt[s.Tokenizer]
-	tokenizer := s.Tokenizer // The function must not keep the lists in s alive.
-	return func(_ Scope, sink Sink) Scanner { return tokenizer.NewScanner(sink) }, nil
-}
-
 // spellStopWord returns an entry of the stop list as the same word would come out of a text.
 func (r *Rules) spellStopWord(word []byte) ([]byte, error) {
 	if r.normalizes {
 		word = r.spelling.spellEntry(word)
-		kept := r.spelling.trim(word, Position{0, uint32(len(word))})
+		kept := trim(word, Position{0, uint32(len(word))})
 		word = word[kept.Start:kept.End]
 	}
 	if r.lowercase {
@@ -130,11 +98,11 @@ func (r *Rules) spellStopWord(word []byte) ([]byte, error) {
 }
 
 // NewScanner is NewScannerWithin for lines.
-func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(Line, sink) }
+func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(job.Line, sink) }
 
 // NewScannerWithin returns a Scanner that hands sink the words to count, none of which
-// crosses the scope. These may include words that Drop leaves out.
-func (r *Rules) NewScannerWithin(scope Scope, sink Sink) Scanner {
+// crosses the span. These may include words that Drop leaves out.
+func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	var sequences sequencer
 	switch {
 	case r.phrases != nil:
@@ -142,23 +110,23 @@ func (r *Rules) NewScannerWithin(scope Scope, sink Sink) Scanner {
 	case r.longestNGram > 1:
 		sequences = newNGramFinder(r.shortestNGram, r.longestNGram, r.leftOut, sink)
 	case r.takesWhole:
-		return withParagraphs(scope, r.tokenizer(scope, r.Respell(sink)))
+		return withParagraphs(span, r.tokenizer(span, r.Respell(sink)))
 	default:
-		return r.withReplacements(r.tokenizer(scope, r.Respell(sink)))
+		return r.withReplacements(r.tokenizer(span, r.Respell(sink)))
 	}
-	if scope == Line && r.separators != nil {
+	if span == job.Line && r.separators != nil {
 		return flushingScanner{newLineMarker(r.separators, r.Respell(sequences.add)), sequences}
 	}
-	var scanner Scanner = sequenceScanner{r.tokenizer(scope, r.Respell(sequences.add)), sequences}
-	if scope == Line {
+	var scanner Scanner = sequenceScanner{r.tokenizer(span, r.Respell(sequences.add)), sequences}
+	if span == job.Line {
 		scanner = newLineDivider(scanner)
 	}
 	// Paragraphs are found before characters are replaced, so that they are the same under every tokenizer.
-	return flushingScanner{withParagraphs(scope, r.withReplacements(scanner)), sequences}
+	return flushingScanner{withParagraphs(span, r.withReplacements(scanner)), sequences}
 }
 
-func withParagraphs(scope Scope, next Scanner) Scanner {
-	if scope != Paragraph {
+func withParagraphs(span job.Span, next Scanner) Scanner {
+	if span != job.Paragraph {
 		return next
 	}
 	return &paragraphDivider{next: next}

@@ -15,11 +15,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wordmill/wordmill/internal/counting/words/chars"
+	"github.com/wordmill/wordmill/internal/job"
 )
 
-func compile(t rapid.TB, settings Settings) *Rules {
+func compile(t rapid.TB, settings options) *Rules {
 	t.Helper()
-	rules, err := Compile(settings)
+	rules, err := Compile(settings.settings())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,14 +29,14 @@ func compile(t rapid.TB, settings Settings) *Rules {
 
 func wordsOf(t rapid.TB, rules *Rules, text string, sizes ...int) []string {
 	t.Helper()
-	return wordsWithin(t, Line, rules, text, sizes...)
+	return wordsWithin(t, job.Line, rules, text, sizes...)
 }
 
 // wordsWithin scans a text in blocks of the sizes given, the last of which repeats.
-func wordsWithin(t rapid.TB, scope Scope, rules *Rules, text string, sizes ...int) (found []string) {
+func wordsWithin(t rapid.TB, span job.Span, rules *Rules, text string, sizes ...int) (found []string) {
 	t.Helper()
 	drop := rules.Drop()
-	scanner := rules.NewScannerWithin(scope, func(batch Batch) error {
+	scanner := rules.NewScannerWithin(span, func(batch Batch) error {
 		_ = batch.Text[:len(batch.Text)+Padding]
 		for i, pos := range batch.Positions {
 			times := 1
@@ -74,7 +75,7 @@ func wordsWithin(t rapid.TB, scope Scope, rules *Rules, text string, sizes ...in
 func naiveReplace(text string) string {
 	var out []byte
 	for _, r := range text {
-		if chars.Current().IsReplaced(r) {
+		if chars.Load().IsReplaced(r) {
 			out = append(out, replacementAfter(out, r)...)
 		} else {
 			out = utf8.AppendRune(out, r)
@@ -84,17 +85,11 @@ func naiveReplace(text string) string {
 }
 
 // libraryWords asks the library about each piece of a line between blanks.
-func libraryWords(s Settings, line string) (found []string) {
-	if !s.FirstRelease {
-		line = naiveReplace(line)
-	}
-	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\f", r) }) {
+func libraryWords(line string) (found []string) {
+	for field := range strings.FieldsFuncSeq(naiveReplace(line), func(r rune) bool { return strings.ContainsRune(" \t\f", r) }) {
 		for segments := uax29.FromString(field); segments.Next(); {
-			word := segments.Value()
-			if !s.FirstRelease {
-				word = strings.TrimFunc(word, isTrimmed)
-			}
-			if strings.ContainsFunc(word, spellingOf(s).chars.IsLetterOrDigit) {
+			word := strings.TrimFunc(segments.Value(), isTrimmed)
+			if strings.ContainsFunc(word, chars.Load().IsLetterOrDigit) {
 				found = append(found, norm.NFC.String(word))
 			}
 		}
@@ -103,29 +98,29 @@ func libraryWords(s Settings, line string) (found []string) {
 }
 
 // naiveWords applies the settings a line at a time, with the libraries' plainest calls.
-func naiveWords(s Settings, text string) (found []string) {
+func naiveWords(s options, text string) (found []string) {
 	respell := func(word string) string {
 		if s.Lowercase {
 			word = strings.ToLower(word)
 		}
-		if s.Tokenizer == Unicode {
+		if s.Tokenizer == job.Unicode {
 			word = norm.NFC.String(word)
 		}
 		return word
 	}
 	stops := strings.Fields(respell(string(s.StopWords)))
-	if s.Tokenizer == Unicode {
+	if s.Tokenizer == job.Unicode {
 		stops = strings.Fields(respell(norm.NFC.String(string(s.StopWords))))
 	}
 	regex := regexp.MustCompile(s.Regex)
 	for _, line := range lineEnd.Split(text, -1) {
 		var row []string
 		switch s.Tokenizer {
-		case Unicode:
-			row = libraryWords(s, line)
-		case Whitespace:
+		case job.Unicode:
+			row = libraryWords(line)
+		case job.Whitespace:
 			row = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\f' })
-		case Space:
+		case job.Space:
 			row = strings.Split(line, " ")
 		default:
 			for _, match := range regex.FindAllStringSubmatch(line, -1) {
@@ -174,8 +169,8 @@ func mustEqual(t rapid.TB, got, want []string) {
 
 func TestAnySettingsAndBlocksGiveTheNaiveWords(t *testing.T) {
 	t.Parallel()
-	for _, base := range []Settings{
-		{Tokenizer: Whitespace}, {Tokenizer: Space}, {Tokenizer: Unicode}, {Tokenizer: Unicode, FirstRelease: true},
+	for _, base := range []options{
+		{Tokenizer: job.Whitespace}, {Tokenizer: job.Space}, {Tokenizer: job.Unicode},
 		{Regex: `\pL+`}, {Regex: `(a*)|\d`}, {Regex: `^.|\b\w|.$`}, {Regex: `\B(.)(.)?`}, {Regex: `(?i)|\ba\Q.`},
 	} {
 		t.Run(string(base.Tokenizer)+base.Regex, rapid.MakeCheck(func(t *rapid.T) {
@@ -191,11 +186,11 @@ func TestAnySettingsAndBlocksGiveTheNaiveWords(t *testing.T) {
 
 func TestTheASCIIPathEqualsTheLibrary(t *testing.T) {
 	t.Parallel()
-	rules := compile(t, Settings{Tokenizer: Unicode})
+	rules := compile(t, options{Tokenizer: job.Unicode})
 	check := func(text string) {
 		var want []string
 		for segments := uax29.FromString(text); segments.Next(); {
-			if strings.ContainsFunc(segments.Value(), chars.Current().IsLetterOrDigit) {
+			if strings.ContainsFunc(segments.Value(), chars.Load().IsLetterOrDigit) {
 				want = append(want, strings.Trim(segments.Value(), "_"))
 			}
 		}
@@ -227,28 +222,28 @@ func TestTheASCIIPathEqualsTheLibrary(t *testing.T) {
 func FuzzUnicode(f *testing.F) {
 	f.Add("Don't stop, cafe\u0301! 3,141.5 __init__ !ﾞ", uint8(3))
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
-		s, text := Settings{Tokenizer: Unicode}, strings.ToValidUTF8(text, "")
+		s, text := options{Tokenizer: job.Unicode}, strings.ToValidUTF8(text, "")
 		mustEqual(t, wordsOf(t, compile(t, s), text, 1+int(size)), naiveWords(s, text))
 	})
 }
 
 func TestWordsOfExamples(t *testing.T) {
 	for _, c := range []struct {
-		settings   Settings
+		settings   options
 		text, want string
 	}{
-		{Settings{Tokenizer: Unicode}, "Don't stop, cafe\u0301! ___ 3.14 😀", "Don't|stop|café|3.14"},
-		{Settings{Tokenizer: Unicode, Lowercase: true}, "J\u030c ΟΔΟΣ, ΣΟΣ Σ İSTANBUL", "ǰ|οδος|σος|σ|istanbul"},
-		{Settings{Tokenizer: Whitespace, Lowercase: true}, "@AZ[ `az{ ПРИВЕТ ȺΣ!", "@az[|`az{|привет|ⱥς!"},
-		{Settings{Tokenizer: Whitespace, NGram: 2, StopWords: []byte("of\n")}, "out of the way\nnext line", "the way|next line"},
-		{Settings{Regex: `id=(\w*)`, Lowercase: true}, "id=A id= ID=b id=c", "a|c"},
+		{options{Tokenizer: job.Unicode}, "Don't stop, cafe\u0301! ___ 3.14 😀", "Don't|stop|café|3.14"},
+		{options{Tokenizer: job.Unicode, Lowercase: true}, "J\u030c ΟΔΟΣ, ΣΟΣ Σ İSTANBUL", "ǰ|οδος|σος|σ|istanbul"},
+		{options{Tokenizer: job.Whitespace, Lowercase: true}, "@AZ[ `az{ ПРИВЕТ ȺΣ!", "@az[|`az{|привет|ⱥς!"},
+		{options{Tokenizer: job.Whitespace, NGram: 2, StopWords: []byte("of\n")}, "out of the way\nnext line", "the way|next line"},
+		{options{Regex: `id=(\w*)`, Lowercase: true}, "id=A id= ID=b id=c", "a|c"},
 	} {
 		mustEqual(t, wordsOf(t, compile(t, c.settings), c.text), strings.Split(c.want, "|"))
 	}
 }
 
 var chinese = sync.OnceValues(func() (*Rules, error) {
-	return Compile(Settings{Tokenizer: Chinese, Dictionary: []byte("云原生\n的了\nCOVID-19\n")})
+	return Compile(options{Tokenizer: job.Chinese, Dictionary: []byte("云原生\n的了\nCOVID-19\n")}.settings())
 })
 
 func TestChineseWords(t *testing.T) {
@@ -289,13 +284,13 @@ func TestChineseWordsDependOnNoBlock(t *testing.T) {
 
 func TestTheShortcutsHoldForEveryCharacter(t *testing.T) {
 	t.Parallel()
-	lower := compile(t, Settings{Lowercase: true}).newLowerer(nil)
+	lower := compile(t, options{Lowercase: true}).newLowerer(nil)
 	for r := range rune(0x20000) {
 		char := []byte(string(r))
-		if got, err := lower.lowered(char); err != nil || string(got) != string(chars.Current().ToLower(r)) {
+		if got, err := lower.lowered(char); err != nil || string(got) != string(chars.Load().ToLower(r)) {
 			t.Errorf("the lower case of %U is %q (%v)", r, got, err)
 		}
-		if startsCommonHan(char[0]) && chars.Current().IsReplaced(r) {
+		if startsCommonHan(char[0]) && chars.Load().IsReplaced(r) {
 			t.Errorf("the replacement of %U would be missed", r)
 		}
 		if isPlain(char) && (!norm.NFC.IsNormal(char) || !norm.NFC.Properties(char).BoundaryBefore()) {
@@ -306,7 +301,7 @@ func TestTheShortcutsHoldForEveryCharacter(t *testing.T) {
 
 func TestLowerCaseKeepsEachWordsCount(t *testing.T) {
 	got := map[string]uint64{}
-	sink := compile(t, Settings{Lowercase: true}).Respell(countInto(got))
+	sink := compile(t, options{Lowercase: true}).Respell(countInto(got))
 	err := sink(Batch{Text: padded("AȺİa"), Positions: []Position{{0, 1}, {1, 3}, {3, 5}, {5, 6}}, Counts: []uint64{1, 20, 300, 4000}})
 	if want := (map[string]uint64{"a": 4001, "ⱥ": 20, "i": 300}); err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
@@ -316,15 +311,33 @@ func TestLowerCaseKeepsEachWordsCount(t *testing.T) {
 func TestASinkCanStopASearchThatFindsNothing(t *testing.T) {
 	t.Parallel()
 	stop := errors.New("stop")
-	rules := compile(t, Settings{Regex: "(a*b)?", Lowercase: true, NGram: 2})
+	rules := compile(t, options{Regex: "(a*b)?", Lowercase: true, NGram: 2})
 	line := padded(strings.Repeat("a", MaxLength))
 	if _, err := rules.NewScanner(func(Batch) error { return stop }).Scan(line, true); !errors.Is(err, stop) {
 		t.Errorf("got %v, want the sink's error", err)
 	}
 }
 
-func TestAnUnknownTokenizerFailsItsScan(t *testing.T) {
-	if _, err := compile(t, Settings{Tokenizer: "klingon"}).NewScanner(nil).Scan(padded("a"), true); err == nil {
-		t.Error("it scanned")
+// options are Settings with their lists in place of the digests.
+type options struct {
+	Tokenizer                       job.Tokenizer
+	Regex                           string
+	Lowercase                       bool
+	NGram, ShortestNGram, MinLength int
+	Dictionary, StopWords, Phrases  []byte
+}
+
+func (o options) settings() Settings {
+	lists := Lists{}
+	attach := func(list []byte) (digest string) {
+		if len(list) > 0 {
+			digest = Digest(list)
+			lists[digest] = list
+		}
+		return digest
 	}
+	return Settings{Lists: lists, Counting: job.Counting{
+		Tokenizer: o.Tokenizer, Regex: o.Regex, Lowercase: o.Lowercase, NGram: o.NGram, ShortestNGram: o.ShortestNGram, MinLength: o.MinLength,
+		Dictionary: attach(o.Dictionary), StopWords: attach(o.StopWords), Phrases: attach(o.Phrases), DictionaryHasSpaces: hasSpaces(o.Dictionary),
+	}}
 }

@@ -44,7 +44,7 @@ func (n *normalizer) addIfWord(pos Position) error {
 	if needsOnlyNFC(word) && isNFC(word) {
 		return n.add(pos)
 	}
-	pos = n.trim(text, pos)
+	pos = trim(text, pos)
 	word, err := n.normalize(text[pos.Start:pos.End])
 	if err != nil {
 		return err

@@ -19,18 +19,7 @@ var errRespelledTooLong = errors.New("a word is longer than 1 MiB, which is the 
 // spelling is the rule by which the Unicode and Chinese tokenizers give each word one form.
 // It works in two steps. A replacingScanner replaces characters before the text is cut, so
 // that they cannot move a word boundary or hide a dictionary word. A speller then finishes each word.
-type spelling struct {
-	chars *chars.Table
-	// trims is true if underscores are removed from the ends of a word.
-	trims bool
-}
-
-func spellingOf(s Settings) spelling {
-	if s.FirstRelease {
-		return spelling{chars: chars.FirstRelease()}
-	}
-	return spelling{chars: chars.Current(), trims: true}
-}
+type spelling struct{ chars *chars.Table }
 
 // nextReplaced finds the first character in text[from:] that has a replacement.
 // Its offset is len(text) if there is none.
@@ -137,10 +126,7 @@ type speller struct {
 }
 
 // trim removes underscores from both ends of a word, and a non-joiner that has nothing to keep apart.
-func (s spelling) trim(text []byte, word Position) Position {
-	if !s.trims {
-		return word
-	}
+func trim(text []byte, word Position) Position {
 	rest := bytes.TrimLeftFunc(text[word.Start:word.End], isTrimmed)
 	start := word.End - uint32(len(rest))
 	return Position{start, start + uint32(len(bytes.TrimRightFunc(rest, isTrimmed)))}

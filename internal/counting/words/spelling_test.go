@@ -8,12 +8,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wordmill/wordmill/internal/counting/words/chars"
+	"github.com/wordmill/wordmill/internal/job"
 )
 
 func TestOneWordHasOneSpelling(t *testing.T) {
 	t.Parallel()
-	for _, tokenizer := range []Tokenizer{Unicode, Chinese} {
-		rules := compile(t, Settings{Tokenizer: tokenizer})
+	for _, tokenizer := range []job.Tokenizer{job.Unicode, job.Chinese} {
+		rules := compile(t, options{Tokenizer: tokenizer})
 		for text, want := range map[string]string{
 			"We'll We’ll We‘ll Weʼll We´ll We＇ll ‘so’":                               "We'll|We'll|We'll|We'll|We'll|We'll|so",
 			"win\u00addow window\u200e \u2067window\u2069 win\u2060dow win\ufeffdow": "window|window|window|window|window",
@@ -34,28 +35,21 @@ func TestOneWordHasOneSpelling(t *testing.T) {
 	}
 }
 
-func TestWhichRulesKeepTheirSpelling(t *testing.T) {
-	const text = "We’ll win\u00addow _ﬁnal_ \U0002ebf0 \U00016ea0"
-	for want, s := range map[string]Settings{
-		"we’ll|win\u00addow|_ﬁnal_":                       {Tokenizer: Unicode, FirstRelease: true},
-		"we’ll|win\u00addow|_ﬁnal_|\U0002ebf0|\U00016ea0": {Tokenizer: Whitespace, FirstRelease: true},
-		"we’ll|win\u00addow|_ﬁnal_|\U0002ebf0|\U00016ebb": {Tokenizer: Whitespace},
-	} {
-		s.Lowercase, s.StopWords = true, []byte("we'll\nwindow\nfinal\n")
-		mustEqual(t, wordsOf(t, compile(t, s), text), strings.Split(want, "|"))
-	}
+func TestHadoopsTokenizersKeepTheSpelling(t *testing.T) {
+	rules := compile(t, options{Tokenizer: job.Whitespace, Lowercase: true, StopWords: []byte("we'll\nwindow\nfinal\n")})
+	mustEqual(t, wordsOf(t, rules, "We’ll win\u00addow _ﬁnal_ \U0002ebf0 \U00016ea0"), strings.Split("we’ll|win\u00addow|_ﬁnal_|\U0002ebf0|\U00016ebb", "|"))
 }
 
 func TestStopWordsAreSpelledAsTheTextIs(t *testing.T) {
 	for _, list := range []string{"we'll\nfinal\nvery\n", "We’ll\nﬁ\u00adnal\n_very_\n"} {
-		rules := compile(t, Settings{Tokenizer: Unicode, Lowercase: true, StopWords: []byte(list)})
+		rules := compile(t, options{Tokenizer: job.Unicode, Lowercase: true, StopWords: []byte(list)})
 		mustEqual(t, wordsOf(t, rules, "We'll We’ll ﬁnal final _very_ very well"), []string{"well"})
 	}
 }
 
 // The scanners cut the text before such a character is replaced, so it must not change a boundary.
 func TestACharacterThatGrowsIsStillOneWord(t *testing.T) {
-	rules, table := compile(t, Settings{Tokenizer: Unicode}), chars.Current()
+	rules, table := compile(t, options{Tokenizer: job.Unicode}), chars.Load()
 	for r := range rune(unicode.MaxRune + 1) {
 		if !table.IsReplaced(r) || len(chars.Replacement(r)) <= len(string(r)) {
 			continue
@@ -69,11 +63,11 @@ func TestACharacterThatGrowsIsStillOneWord(t *testing.T) {
 
 func TestAUserDictionary(t *testing.T) {
 	t.Parallel()
-	dictionary, err := ReadDictionary(fileOf(t, "Blue Mill认证 2000\n北京大学 0\nＫ８ｓ集群\n清华大学 0\n"), fileOf(t, "Café认证\n清华大学 5\n"))
+	dictionary, err := readDictionary(fileOf(t, "Blue Mill认证 2000\n北京大学 0\nＫ８ｓ集群\n清华大学 0\n"), fileOf(t, "Café认证\n清华大学 5\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	rules := compile(t, Settings{Tokenizer: Chinese, Dictionary: dictionary})
+	rules := compile(t, options{Tokenizer: job.Chinese, Dictionary: dictionary})
 	for text, want := range map[string]string{
 		"通过 Blue Mill认证 了，Blue\u00a0Mill认证": "通过|Blue Mill认证|了|Blue Mill认证",
 		"Blue Mill Blue\nMill认证":            "Blue|Mill|Blue|Mill|认证",

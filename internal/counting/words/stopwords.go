@@ -5,13 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// ReadStopWords reads files of stop words and joins them into Settings.StopWords. A line
-// holds one word, or several with commas, semicolons or tabs between them. A file may also be in Snowball's form.
-func ReadStopWords(paths ...string) ([]byte, error) {
-	return readList(paths, MaxListSize, parseStopWords)
-}
+	"github.com/wordmill/wordmill/internal/job"
+)
 
 var (
 	// snowballComment is a bar that stands apart and is followed by text. Any other bar can be part of a word.
@@ -20,6 +16,7 @@ var (
 	numberWithCommas = regexp.MustCompile(`^\d+(,\d+|(,\d{3})+(\.\d+)?)$`)
 )
 
+// parseStopWords reads lines that each hold one word, or several with commas, semicolons or tabs between them. A file may also be in Snowball's form.
 func parseStopWords(lines []string) (found []string, _ error) {
 	isSnowball := slices.ContainsFunc(lines, func(line string) bool {
 		return strings.Contains(line, "|") && snowballComment.MatchString(line)
@@ -78,11 +75,11 @@ func unwrap(text, opening, closing string) string {
 // UnmatchableStopWords returns the stop words that the tokenizer never makes, such as phrases,
 // once each and as they were written. It returns none if a regular expression or a mapper finds the words.
 func UnmatchableStopWords(s Settings) (unmatchable []string, err error) {
-	if len(s.StopWords) == 0 || s.Tokenizer == "" {
+	if s.StopWords == "" || s.Tokenizer == "" {
 		return nil, nil
 	}
-	list := s.StopWords
-	s.StopWords, s.NGram, s.ShortestNGram = nil, 1, 0
+	list := s.Lists[s.StopWords]
+	s.StopWords, s.NGram, s.ShortestNGram = "", 1, 0
 	rules, err := Compile(s)
 	if err != nil {
 		return nil, err
@@ -96,13 +93,13 @@ func UnmatchableStopWords(s Settings) (unmatchable []string, err error) {
 		return nil
 	})
 	// The dictionary is searched before words are put in lower case, so "t恤" can come from "T恤".
-	caseMatters, allowsSpaces := s.Tokenizer == Chinese && s.Lowercase, HasSpaces(s.Dictionary)
+	caseMatters, allowsSpaces := s.Tokenizer == job.Chinese && s.Lowercase, s.DictionaryHasSpaces
 	reported := wordSet{}
 	for entry := range entries(list) {
 		if want, err = rules.spellStopWord(entry); err != nil {
 			return nil, err
 		}
-		matched = caseMatters && bytes.ContainsFunc(want, isASCIILetter) && (allowsSpaces || !HasSpaces(want))
+		matched = caseMatters && bytes.ContainsFunc(want, isASCIILetter) && (allowsSpaces || !hasSpaces(want))
 		text := append(make([]byte, 0, len(entry)+Padding), entry...)
 		if _, err := scanner.Scan(text, true); err != nil {
 			return nil, err

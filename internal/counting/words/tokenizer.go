@@ -1,65 +1,89 @@
 package words
 
-import "fmt"
+import (
+	"slices"
 
-// Tokenizer names a rule for what a word is.
-type Tokenizer string
-
-const (
-	// Whitespace is Java's StringTokenizer: words lie between spaces, tabs,
-	// form feeds and line ends.
-	Whitespace Tokenizer = "whitespace"
-	// Space is commons-lang's StringUtils.split(line, " "): words lie between
-	// spaces and line ends.
-	Space Tokenizer = "space"
-	// JavaSplit is Java's line.split(" "), which also yields empty words.
-	JavaSplit Tokenizer = "java-split"
-	// Unicode takes the words of UAX #29 that hold a letter or a digit, and gives each one spelling.
-	Unicode Tokenizer = "unicode"
-	// Chinese is Unicode, but joins characters into the words of a dictionary.
-	Chinese Tokenizer = "chinese"
-	// None takes each line, paragraph or document as one word, unless it is blank.
-	None Tokenizer = "none"
+	"github.com/wordmill/wordmill/internal/counting/words/regex"
+	"github.com/wordmill/wordmill/internal/job"
 )
 
-// Known reports whether t is one of the constants.
-func (t Tokenizer) Known() bool {
-	return t == Whitespace || t == Space || t == JavaSplit || t == None || t.normalizes()
+// Tokenizer is a rule for what a word is.
+type Tokenizer struct {
+	Name job.Tokenizer
+	// Meaning says to a reader of a report what it does.
+	Meaning string
+	// Separators are the bytes just after which a text may be cut, so that the two sides give the same words as the whole.
+	Separators string
+	// Cost is what it adds to the work for a byte of text. See planner.Work.
+	Cost int64
+
+	// splitsAt is set if it does nothing but split the text there.
+	splitsAt *separators
+	// normalizes says that it gives each word one spelling, and takesWhole that it needs each span in one piece.
+	normalizes, takesWhole bool
+	load                   func(Settings, spelling) (scannerMaker, error)
 }
 
-func (t Tokenizer) normalizes() bool { return t == Unicode || t == Chinese }
+type scannerMaker func(job.Span, Sink) Scanner
 
-// splitsAt holds the separators of the tokenizers that do nothing but split the text.
-var splitsAt = map[Tokenizer]*separators{Whitespace: whitespace, Space: spaceAndLineEnds}
+// Tokenizers lists those that a job can name.
+var Tokenizers = []Tokenizer{
+	// Java's StringTokenizer, which Hadoop's WordCount uses.
+	splitting(job.Whitespace, "splits at white space, and keeps punctuation", whitespace),
+	// StringUtils.split(line, " ") of commons-lang.
+	splitting(job.Space, "splits at spaces only", spaceAndLineEnds),
+	{
+		// Java's line.split(" ").
+		Name: job.JavaSplit, Meaning: "splits at each space, and keeps empty words", Separators: "\n",
+		load: func(Settings, spelling) (scannerMaker, error) {
+			return func(_ job.Span, sink Sink) Scanner { return newJavaSplitter(sink) }, nil
+		},
+	},
+	{
+		Name: job.Unicode, Meaning: "splits at Unicode word boundaries, and drops punctuation",
+		Separators: whitespace.bytes, Cost: 1, normalizes: true,
+		load: func(_ Settings, spell spelling) (scannerMaker, error) {
+			return func(_ job.Span, sink Sink) Scanner { return newUnicodeScanner(spell, sink) }, nil
+		},
+	},
+	{
+		Name: job.Chinese, Meaning: "splits Chinese with a dictionary, and other text at Unicode word boundaries",
+		Separators: whitespace.bytes, Cost: 35, normalizes: true,
+		load: func(s Settings, spell spelling) (scannerMaker, error) {
+			dictionary, err := loadChineseDictionary(s, spell)
+			return func(_ job.Span, sink Sink) Scanner { return newChineseScanner(dictionary, spell, sink) }, err
+		},
+	},
+	{
+		Name: job.NoTokenizer, Meaning: "does not split the text into words", takesWhole: true,
+		load: func(Settings, spelling) (scannerMaker, error) {
+			return func(span job.Span, sink Sink) Scanner { return newWholeScanner(span, withoutBlanks(sink)) }, nil
+		},
+	},
+}
 
-// NewScanner returns a Scanner that hands its words to sink. It serves Hadoop's
-// three tokenizers. The others need Rules, and here their Scan fails.
-func (t Tokenizer) NewScanner(sink Sink) Scanner {
-	switch t {
-	case Whitespace, Space:
-		return &splitter{separators: splitsAt[t], sink: sink}
-	case JavaSplit:
-		return newJavaSplitter(sink)
-	default:
-		return noScanner(t)
+// matching is the Tokenizer of a job with a regular expression. Its cost is for many short matches.
+var matching = Tokenizer{
+	Cost: 2, takesWhole: true,
+	load: func(s Settings, _ spelling) (scannerMaker, error) {
+		expression, err := regex.Compile(s.Regex)
+		return func(span job.Span, sink Sink) Scanner { return newRegexScanner(expression, span, sink) }, err
+	},
+}
+
+func splitting(name job.Tokenizer, meaning string, at *separators) Tokenizer {
+	return Tokenizer{
+		Name: name, Meaning: meaning, Separators: at.bytes, splitsAt: at,
+		load: func(Settings, spelling) (scannerMaker, error) {
+			return func(_ job.Span, sink Sink) Scanner { return &splitter{separators: at, sink: sink} }, nil
+		},
 	}
 }
 
-type noScanner Tokenizer
-
-func (t noScanner) Scan([]byte, bool) (int, error) {
-	return 0, fmt.Errorf("the tokenizer %q cannot scan text", string(t))
-}
-
-// Separators returns the bytes just after which a text may be cut, so that the
-// two sides, scanned as separate texts, give the same words as the whole.
-func (t Tokenizer) Separators() string {
-	switch t {
-	case Whitespace, Unicode, Chinese:
-		return whitespace.bytes
-	case Space:
-		return spaceAndLineEnds.bytes
-	default:
-		return "\n"
+// TokenizerOf returns the Tokenizer of settings that have been checked. A job with a mapper gets the first, and does not use it.
+func TokenizerOf(c job.Counting) *Tokenizer {
+	if c.Regex != "" {
+		return &matching
 	}
+	return &Tokenizers[max(slices.IndexFunc(Tokenizers, func(t Tokenizer) bool { return t.Name == c.Tokenizer }), 0)]
 }

@@ -9,14 +9,16 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/wordmill/wordmill/internal/job"
 )
 
-var tokenizers = []Tokenizer{Whitespace, Space, JavaSplit}
+var tokenizers = []job.Tokenizer{job.Whitespace, job.Space, job.JavaSplit}
 
 var lineEnd = regexp.MustCompile("\r\n|\r|\n")
 
 // naiveCounts follows Java a line at a time.
-func naiveCounts(tokenizer Tokenizer, text string) map[string]uint64 {
+func naiveCounts(tokenizer job.Tokenizer, text string) map[string]uint64 {
 	lines := lineEnd.Split(text, -1)
 	if lines[len(lines)-1] == "" {
 		lines = lines[:len(lines)-1]
@@ -25,9 +27,9 @@ func naiveCounts(tokenizer Tokenizer, text string) map[string]uint64 {
 	for _, line := range lines {
 		var found []string
 		switch {
-		case tokenizer == Whitespace:
+		case tokenizer == job.Whitespace:
 			found = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\f' })
-		case tokenizer == Space:
+		case tokenizer == job.Space:
 			found = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
 		case line == "" || strings.Trim(line, " ") != "":
 			found = strings.Split(strings.TrimRight(line, " "), " ")
@@ -84,8 +86,8 @@ func TestAnyBlocksAndCutsGiveJavasWords(t *testing.T) {
 	for _, tokenizer := range tokenizers {
 		t.Run(string(tokenizer), rapid.MakeCheck(func(t *rapid.T) {
 			text, got := texts.Draw(t, "text"), map[string]uint64{}
-			cut := 1 + strings.LastIndexAny(text[:rapid.IntRange(0, len(text)).Draw(t, "cut")], tokenizer.Separators())
-			scanner := tokenizer.NewScanner(countInto(got))
+			cut := 1 + strings.LastIndexAny(text[:rapid.IntRange(0, len(text)).Draw(t, "cut")], TokenizerOf(job.Counting{Tokenizer: tokenizer}).Separators)
+			scanner := scannerOf(tokenizer, countInto(got))
 			scanInBlocks(t, scanner, text[cut:])
 			scanInBlocks(t, scanner, text[:cut])
 			if want := naiveCounts(tokenizer, text); !maps.Equal(got, want) {
@@ -100,7 +102,7 @@ func TestJavaSplitsEmptyWords(t *testing.T) {
 		"": 0, "\n": 1, "\r\n": 1, "\n\r": 2, "\r\r\n": 2, "   \n": 0, " a": 1, "a  b  ": 1, "a \n b": 1, "a\n\nb": 1,
 	} {
 		got := map[string]uint64{}
-		if _, err := JavaSplit.NewScanner(countInto(got)).Scan(padded(text), true); err != nil || got[""] != want {
+		if _, err := scannerOf(job.JavaSplit, countInto(got)).Scan(padded(text), true); err != nil || got[""] != want {
 			t.Errorf("%q has %d empty words (%v), want %d", text, got[""], err, want)
 		}
 	}
@@ -110,7 +112,7 @@ func TestSinkErrorEndsTheScan(t *testing.T) {
 	full := errors.New("full")
 	for _, tokenizer := range tokenizers {
 		for _, text := range []string{"one two", "last"} {
-			if _, err := tokenizer.NewScanner(func(Batch) error { return full }).Scan(padded(text), true); !errors.Is(err, full) {
+			if _, err := scannerOf(tokenizer, func(Batch) error { return full }).Scan(padded(text), true); !errors.Is(err, full) {
 				t.Errorf("%s on %q: got %v, want the sink's error", tokenizer, text, err)
 			}
 		}
@@ -121,7 +123,7 @@ func BenchmarkScan(b *testing.B) {
 	text := padded(strings.Repeat("It was the best of times, it was the worst of times,\nit was the age of wisdom\n", 3000))
 	for _, tokenizer := range tokenizers {
 		b.Run(string(tokenizer), func(b *testing.B) {
-			scanner := tokenizer.NewScanner(func(Batch) error { return nil })
+			scanner := scannerOf(tokenizer, func(Batch) error { return nil })
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
 				if _, err := scanner.Scan(text, true); err != nil {
@@ -130,4 +132,12 @@ func BenchmarkScan(b *testing.B) {
 			}
 		})
 	}
+}
+
+func scannerOf(tokenizer job.Tokenizer, sink Sink) Scanner {
+	rules, err := Compile(options{Tokenizer: tokenizer}.settings())
+	if err != nil {
+		panic(err)
+	}
+	return rules.NewScanner(sink)
 }

@@ -57,6 +57,8 @@ type Command struct {
 	// Flags points to a struct with a Run method, or with subcommands that have
 	// one. Run may take a context.Context and Streams.
 	Flags any
+	// Options are any that the tags of Flags need.
+	Options []kong.Option
 	// UsageJSON, if set, makes the value to print for a usage error when --json was given.
 	UsageJSON func(error) any
 	// Advise, if set, may give a better message than the parser's for a command line that it refuses.
@@ -107,12 +109,12 @@ var credentials = regexp.MustCompile(`://.*@`)
 // Run runs the command and returns its exit status.
 func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
 	answered := false // by --help or --version
-	parser := kong.Must(c.Flags,
+	parser := kong.Must(c.Flags, append([]kong.Option{
 		kong.Name(c.Name), kong.Description(c.Description), kong.Vars{"version": c.Name + " " + Version()},
 		kong.Writers(streams.Out, streams.Err), kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams), verbatimStrings, oneValueEach,
 		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 100}),
-	)
+	}, c.Options...)...)
 	args = joinSecrets(parser.Model, flagsFirst(parser.Model, args))
 	parsed, err := parser.Parse(args)
 	switch {

@@ -1,15 +1,14 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/progress"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/queue"
 )
 
@@ -39,10 +38,8 @@ func (j Job) Records() string {
 		humanize.Comma(c.Records), humanize.Comma(c.SkippedRecords), humanize.Comma(c.BadRecords))
 }
 
-// Took is the time from submission to the end, or to now.
-func (j Job) Took() time.Duration {
-	return max(0, cmp.Or(j.Ended, time.Now()).Sub(j.Created))
-}
+// Noun names one of the things that the job counts.
+func (j Job) Noun() string { return summary.Noun(j.Status) }
 
 // Current is the phase that a running job is in, or nil.
 func (j Job) Current() *Phase {

@@ -55,10 +55,10 @@ func (f Fleet) holdup(spec job.Spec, kind job.Kind) string {
 		held += len(w.Tasks)
 	}
 	staying := where(workers, func(w job.Presence) bool { return !w.Draining })
-	ready := where(staying, func(w job.Presence) bool { return w.Unready == "" })
-	able := where(ready, func(w job.Presence) bool { return w.Rules >= spec.Rules && !slices.Contains(w.TooNew, spec.ID) })
+	ready := where(staying, job.Presence.Ready)
+	able := where(ready, func(w job.Presence) bool { return w.Edition >= spec.Edition && !slices.Contains(w.TooNew, spec.ID) })
 	willing := where(able, func(w job.Presence) bool { return !slices.Contains(w.Avoids, spec.ID) })
-	free := where(willing, func(w job.Presence) bool { return len(w.Tasks) < w.Concurrency })
+	free := where(willing, func(w job.Presence) bool { return w.FreeSlots() > 0 })
 	switch {
 	case len(staying) == 0:
 		return fmt.Sprintf("%sstart one with %sworker", waiting, kind)

@@ -59,9 +59,9 @@ func TestTheStoreIsAHoldupOnlyForATaskThatHasNoWorkingAttempt(t *testing.T) {
 
 func TestTheWorkersExplainAJobThatNobodyReportsOn(t *testing.T) {
 	const waiting = "waiting for a map worker: "
-	spec := job.Spec{ID: "this", Rules: job.CurrentRules}
+	spec := job.Spec{ID: "this", Edition: job.CurrentEdition}
 	worker := func(change func(*job.Presence)) job.Presence {
-		w := job.Presence{Name: "w", Kinds: []job.Kind{job.MapWorker}, Concurrency: 1, Rules: job.CurrentRules}
+		w := job.Presence{Name: "w", Kinds: []job.Kind{job.MapWorker}, Concurrency: 1, Edition: job.CurrentEdition}
 		change(&w)
 		return w
 	}
@@ -71,7 +71,7 @@ func TestTheWorkersExplainAJobThatNobodyReportsOn(t *testing.T) {
 		draining = worker(func(w *job.Presence) { w.Draining = true })
 		unready  = worker(func(w *job.Presence) { w.Unready = "the disk is full" })
 		busy     = worker(func(w *job.Presence) { w.Tasks = []job.Task{{Job: "other"}} })
-		first    = worker(func(w *job.Presence) { w.Rules = job.FirstRules })
+		first    = worker(func(w *job.Presence) { w.Edition = job.CurrentEdition - 1 })
 		older    = worker(func(w *job.Presence) { w.TooNew = []job.ID{spec.ID} })
 		avoiding = worker(func(w *job.Presence) { w.Avoids = []job.ID{spec.ID} })
 	)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/result/profile"
+	"github.com/wordmill/wordmill/internal/store"
 )
 
 // signature is near the start of every report, and tells it from the user's other files.
@@ -32,7 +33,7 @@ func NewFile(path string, overwrite bool) (File, error) {
 	if err != nil || at.IsS3() || path == "-" || os.IsPathSeparator(path[len(path)-1]) {
 		return File{}, errors.New("a report must be a local file: give a name such as report.html")
 	}
-	f := File{at.ResolveLinks(), overwrite}
+	f := File{store.ResolveLinks(at), overwrite}
 	if _, err := f.checkExisting(); err != nil {
 		return f, err
 	}

@@ -24,7 +24,7 @@ var functions = template.FuncMap{
 	"plural":   plural,
 	"capital":  func(text string) string { return strings.ToUpper(text[:1]) + text[1:] },
 	"size":     Size,
-	"span":     Span,
+	"duration": Duration,
 	"ago":      humanize.Time,
 	"utc":      func(t time.Time) string { return t.UTC().Format(time.DateTime + " MST") },
 	"pct":      func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
@@ -60,8 +60,8 @@ func Count(n any, thing string) string {
 // Size gives a number of bytes in a round unit.
 func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 
-// Span gives a duration to two or three figures.
-func Span(d time.Duration) string {
+// Duration gives a duration to two or three figures.
+func Duration(d time.Duration) string {
 	switch whole := d.Round(time.Second); {
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())

@@ -28,7 +28,7 @@ var Assets embed.FS
 var pages embed.FS
 
 // Templates returns a new set of templates, to which the caller may add its own. Its
-// template "result" draws a Result, and "settings" draws the settings of a job.Spec as the rows of a list.
+// template "result" draws a Result, and "settings" draws the settings of a job.Status as the rows of a list.
 func Templates() *template.Template {
 	return template.Must(template.New("").Funcs(functions).ParseFS(pages, "pages/*.html"))
 }

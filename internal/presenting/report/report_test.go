@@ -81,15 +81,14 @@ func render(t *testing.T, status job.Status, p *profile.Profile) string {
 }
 
 func TestThePageSaysWhatItLacks(t *testing.T) {
-	words, current := []job.WordCount{{Word: "kept", Count: 9}, {Word: "unwritten", Count: 1}}, job.Spec{Rules: job.CurrentRules}
-	pruned := job.Spec{Rules: job.CurrentRules, Sketch: job.Sketching{Width: job.MinSketchWidth}}
+	words, current := []job.WordCount{{Word: "kept", Count: 9}, {Word: "unwritten", Count: 1}}, job.Spec{Edition: job.CurrentEdition}
+	pruned := job.Spec{Edition: job.CurrentEdition, Sketch: job.Sketching{Width: job.MinSketchWidth}}
 	for _, c := range []struct {
 		spec    job.Spec
 		profile *profile.Profile
 		want    string
 	}{
-		{job.Spec{}, nil, "an earlier release"},
-		{current, nil, "NATS does not hold"},
+		{current, nil, "NATS holds no profile"},
 		{current, &profile.Profile{Words: words[:1]}, "more than 1,048,576 different counts"},
 		{pruned, &profile.Profile{Words: words[:1]}, "did not count the whole vocabulary"},
 	} {
@@ -112,7 +111,7 @@ func TestAPageStaysSmall(t *testing.T) {
 		}
 		var sum profile.Sum
 		sum.Add(tally)
-		status := job.Status{Spec: job.Spec{Rules: job.CurrentRules, Counting: job.Counting{ByFile: true}}, Counters: job.Counters{Words: 1e12}}
+		status := job.Status{Spec: job.Spec{Edition: job.CurrentEdition, Counting: job.Counting{ByFile: true}}, Counters: job.Counters{Words: 1e12}}
 		size := len(render(t, status, new(sum.Profile(status.Spec))))
 		if t.Logf("%d groups take %d bytes", groups, size); size > 500_000 {
 			t.Error("that is too much")

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/result/profile"
 )
 
@@ -48,30 +49,30 @@ type row struct {
 // NewResult prepares the views. The profile is nil if the job has none, and the views then show what the status holds.
 func NewResult(status job.Status, p *profile.Profile) Result {
 	spec := status.Spec
-	r := Result{Noun: spec.Noun(), NoCurve: whyNoCurve(status, p)}
+	r := Result{Noun: summary.Noun(status), NoCurve: whyNoCurve(status, p)}
 	if p == nil {
 		p = &profile.Profile{Words: spec.Writing.Written(status.Top)}
 	}
 	if r.NoCurve == "" {
-		r.Vocabulary = newVocabulary(spec, *p.Curve)
+		r.Vocabulary = newVocabulary(spec, r.Noun, *p.Curve)
 	}
 	if len(p.Words) == 0 {
 		return r
 	}
 
 	whole := rateBase{status.Counters.Words, r.Noun, "in the whole input"}
-	if spec.Counting.Documents {
+	if spec.Counting.CountDocuments {
 		whole.total, whole.noun = uint64(status.Counters.Documents), "document"
 	}
-	all := newWordList(spec, p.Words, whole)
+	all := newWordList(spec, r.Noun, p.Words, whole)
 	all.Name, all.HasGroups = "All groups", spec.Grouped()
 	r.Lists = append(r.Lists, all)
 	for _, group := range p.Groups {
 		base := rateBase{group.Total, r.Noun, "in this group"}
-		if spec.Counting.Documents {
+		if spec.Counting.CountDocuments {
 			base.total = 0 // No task counts the documents of each group.
 		}
-		list := newWordList(spec, group.Words, base)
+		list := newWordList(spec, r.Noun, group.Words, base)
 		list.Name = label(group.Name)
 		list.Caption += fmt.Sprintf(" The group has %s.", Count(group.Distinct, "different "+r.Noun))
 		r.Lists = append(r.Lists, list)
@@ -86,15 +87,12 @@ func NewResult(status job.Status, p *profile.Profile) Result {
 }
 
 func whyNoCurve(status job.Status, p *profile.Profile) string {
-	const missing = "The curves and the coverage are missing, and the table is short, because "
-	switch spec := status.Spec; {
-	case spec.Prunes():
+	switch {
+	case status.Spec.Prunes():
 		return fmt.Sprintf("This job did not count the whole vocabulary, so there are no curves and no coverage. To save time and space, "+
-			"it counted only the %s that could be in its output. Their counts are exact. For the curves, run it without --top and --min-count.", plural(spec.Noun()))
-	case spec.Rules == job.FirstRules:
-		return missing + "an earlier release of Wordmill queued this job. Run it again to get them."
+			"it counted only the %s that could be in its output. Their counts are exact. For the curves, run it without --top and --min-count.", plural(summary.Noun(status)))
 	case p == nil:
-		return missing + "NATS does not hold this part of the job's history. Run the job again to get them."
+		return "The curves and the coverage are missing, and the table is short, because NATS holds no profile of this job. Run the job again to get them."
 	case p.Curve == nil:
 		return fmt.Sprintf("The curves and the coverage are missing, because the result has more than %s different counts.", commas(profile.MaxSpectrum))
 	case len(p.Curve.Steps) == 0:
@@ -109,15 +107,15 @@ type rateBase struct {
 	noun, place string
 }
 
-func newWordList(spec job.Spec, words []job.WordCount, base rateBase) wordList {
-	list := wordList{Noun: spec.Noun(), HasRates: base.total > 0, Clouds: newClouds(bestOfEach(words))}
+func newWordList(spec job.Spec, noun string, words []job.WordCount, base rateBase) wordList {
+	list := wordList{Noun: noun, HasRates: base.total > 0, Clouds: newClouds(bestOfEach(words))}
 	for i, word := range words {
 		const longWord, firstRows = 24, 20
 		list.LongWords = list.LongWords || i < firstRows && len(word.Word)+len(word.Group) > longWord
 		list.Rows = append(list.Rows, row{word, i + 1, perMillion(word.Count, base.total), float64(word.Count) / float64(words[0].Count)})
 	}
 	list.Caption = fmt.Sprintf("The most frequent %s in the output.", plural(list.Noun))
-	if spec.Counting.Documents {
+	if spec.Counting.CountDocuments {
 		list.Caption += fmt.Sprintf(" A count is the number of documents that hold the %s.", list.Noun)
 	}
 	if list.HasRates {

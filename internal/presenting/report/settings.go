@@ -6,22 +6,15 @@ import (
 
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/summary"
 )
 
 // setting is one of the choices that decided a job's counts. Code is a value as the user typed it.
 type setting struct{ Name, Code, Text string }
 
-var tokenizerMeanings = map[words.Tokenizer]string{
-	words.Whitespace: "splits at white space, and keeps punctuation",
-	words.Space:      "splits at spaces only",
-	words.JavaSplit:  "splits at each space, and keeps empty words",
-	words.Unicode:    "splits at Unicode word boundaries, and drops punctuation",
-	words.Chinese:    "splits Chinese with a dictionary, and other text at Unicode word boundaries",
-	words.None:       "does not split the text into words",
-}
-
 // settings lists what a reader needs to know to repeat a count.
-func settings(spec job.Spec) (list []setting) {
+func settings(status job.Status) (list []setting) {
+	spec := status.Spec
 	add := func(applies bool, name, code, text string) {
 		if applies {
 			list = append(list, setting{name, code, text})
@@ -32,14 +25,14 @@ func settings(spec job.Spec) (list []setting) {
 		add(digest != "", name, "", fmt.Sprintf("a list whose SHA-256, as the job stored it, begins with %.*s", shownDigits, digest))
 	}
 	r, c, w := spec.Reading, spec.Counting, spec.Writing
-	summed := r.Format == job.CountsInput
-	add(r.Format != job.FormatByName, "Input format", string(r.Format), "")
+	summed := r.InputFormat == job.CountsInput
+	add(r.InputFormat != job.FormatByName, "Input format", string(r.InputFormat), "")
 	add(r.Field != "", "Fields", strings.Join(r.FieldList(), ", "), "")
 	add(r.Encoding != "", "Encoding", r.Encoding, "")
 	add(r.OnInvalid == job.ReplaceInvalid, "Invalid bytes", "", "replaced with U+FFFD")
 	add(r.SkipBadRecords, "Malformed records", "", "skipped")
 
-	add(c.Tokenizer != "" && !summed, "Tokenizer", string(c.Tokenizer), tokenizerMeanings[c.Tokenizer])
+	add(c.Tokenizer != "" && !summed, "Tokenizer", string(c.Tokenizer), words.TokenizerOf(c).Meaning)
 	add(c.Regex != "", "Pattern", c.Regex, "")
 	add(c.Mapper != "", "Mapper", c.Mapper, "")
 	addList("Dictionary", c.Dictionary)
@@ -50,9 +43,11 @@ func settings(spec job.Spec) (list []setting) {
 	add(c.ShortestNGram > 0, "N-grams", "", fmt.Sprintf("%d to %d words in a row", c.ShortestNGram, c.NGram))
 	add(c.ShortestNGram == 0 && c.NGram > 1, "N-grams", "", fmt.Sprintf("%d words in a row", c.NGram))
 	addList("Phrases", c.Phrases)
-	add(c.NGram > 1 || c.Phrases != "" || c.Span != "" && c.Regex != "", "Span", "", "within one "+string(spec.Span(r.Field != "")))
-	add(c.Documents, "Counted", "", "once for each document")
-	add(r.GroupField != "", "Groups", r.GroupField, "")
+	// Another edition of the rules may have had another default.
+	hasDefault := (c.NGram > 1 || c.Phrases != "") && spec.Edition == job.CurrentEdition
+	add(hasDefault || c.Span != "" && (c.NGram > 1 || c.Phrases != "" || c.Regex != ""), "Span", "", "within "+summary.Span(status))
+	add(c.CountDocuments, "Counted", "", "once for each document")
+	add(r.By != "", "Groups", r.By, "")
 	add(c.ByFile, "Groups", "", "one for each file")
 
 	add(w.MinCount > 1, "Least count", "", commas(w.MinCount))

@@ -61,10 +61,10 @@ func (v vocabulary) Share(words uint64) string {
 	return fmt.Sprintf("%.*f%%", max(1, 1-int(math.Floor(math.Log10(max(percent, 1e-9))))), percent)
 }
 
-func newVocabulary(spec job.Spec, curve profile.Curve) *vocabulary {
+func newVocabulary(spec job.Spec, noun string, curve profile.Curve) *vocabulary {
 	last := curve.Steps[len(curve.Steps)-1]
-	v := &vocabulary{Noun: spec.Noun(), Whole: "the text", Grouped: spec.Grouped(), Distinct: last.Rank, Coverage: curve.Coverage}
-	if c := spec.Counting; v.Noun != "word" || c.Documents || c.StopWords != "" || c.MinLength > 1 || c.Mapper != "" {
+	v := &vocabulary{Noun: noun, Whole: "the text", Grouped: spec.Grouped(), Distinct: last.Rank, Coverage: curve.Coverage}
+	if c := spec.Counting; v.Noun != "word" || c.CountDocuments || c.StopWords != "" || c.MinLength > 1 || c.Mapper != "" {
 		v.Whole = "all that was counted"
 	}
 	if last.Count == 1 {

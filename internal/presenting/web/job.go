@@ -101,10 +101,10 @@ func explainCause(a monitor.Attempt) (kind, text string) {
 	case a.Backup:
 		return "backup", fmt.Sprintf("Started on %s because %s", worker, a.RetryCause)
 	}
-	return "straggler", fmt.Sprintf("%s on %s, %s", report.Span(a.Took), a.Worker, slowness)
+	return "straggler", fmt.Sprintf("%s on %s, %s", report.Duration(a.Took), a.Worker, slowness)
 }
 
 func (v jobView) explainBar(a monitor.Attempt) (kind, text string) {
-	text = fmt.Sprintf("Attempt %d, on %s, from %s: %s", a.Try, a.Worker, report.Span(a.Start.Sub(v.Window.origin)), stretch{Attempt: a}.outcome())
+	text = fmt.Sprintf("Attempt %d, on %s, from %s: %s", a.Try, a.Worker, report.Duration(a.Start.Sub(v.Window.origin)), stretch{Attempt: a}.outcome())
 	return cmp.Or(notability(a), string(a.Task.Phase)), text
 }

@@ -170,7 +170,7 @@ func (s stretch) draw(w window, pitch int) bar {
 
 func (s stretch) describe() string {
 	if s.attempts > 1 {
-		return fmt.Sprintf("%s, %s in %s", report.Count(s.attempts, string(s.Task.Phase)+" task"), report.Size(s.Bytes), report.Span(s.End.Sub(s.Start)))
+		return fmt.Sprintf("%s, %s in %s", report.Count(s.attempts, string(s.Task.Phase)+" task"), report.Size(s.Bytes), report.Duration(s.End.Sub(s.Start)))
 	}
 	return s.name() + ": " + s.outcome()
 }
@@ -185,11 +185,11 @@ func (s stretch) name() string {
 func (s stretch) outcome() (text string) {
 	switch s.Outcome {
 	case job.Started:
-		text = "running for " + report.Span(s.Took)
+		text = "running for " + report.Duration(s.Took)
 	case monitor.Lost:
-		text = "its worker died or stopped sending heartbeats, which cost " + report.Span(s.Took)
+		text = "its worker died or stopped sending heartbeats, which cost " + report.Duration(s.Took)
 	default:
-		text = fmt.Sprintf("%s after %s, %s", s.Outcome, report.Span(s.Took), report.Size(s.Bytes))
+		text = fmt.Sprintf("%s after %s, %s", s.Outcome, report.Duration(s.Took), report.Size(s.Bytes))
 	}
 	if s.Lag != "" {
 		text += " (it got a backup because " + s.Lag + ")"

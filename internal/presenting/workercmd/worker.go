@@ -51,8 +51,8 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 		return err
 	}
 	f.LimitProcessMemory()
-	if config.Mappers, err = f.mappers(); err != nil {
-		return err
+	if info, err := os.Stat(f.MapperDir); f.MapperDir != "" && (err != nil || !info.IsDir()) {
+		return cli.Usagef("--mapper-dir %s is not a folder", f.MapperDir)
 	}
 	log := f.newLog(streams).With("worker", config.Name)
 	natsOutage, storeOutage := loggedOutage(log, "NATS"), loggedOutage(log, "the store")
@@ -80,7 +80,7 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 		q.Record(event)
 		metrics.observe(event)
 	}
-	config.Fleet = &worker.Fleet{Scratch: files.Scratch, BackupAfter: backupAfter()}
+	config.MapperDir, config.Scratch, config.BackupAfter = f.MapperDir, files.Scratch, backupAfter()
 	config.Kinds, config.Version = []job.Kind{f.kind}, cli.Version()
 	config.Grace, config.LongGrace = f.Grace, f.LongGrace
 	config.Log, config.Observe, config.StoreOutage = log, observe, storeOutage.Cause
@@ -105,16 +105,6 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 func backupAfter() time.Duration {
 	after, _ := time.ParseDuration(os.Getenv("WORDMILL_BACKUP_AFTER"))
 	return cmp.Or(max(after, 0), worker.DefaultBackupAfter)
-}
-
-func (f *flags) mappers() (worker.Mappers, error) {
-	if f.MapperDir == "" || f.kind != job.MapWorker {
-		return worker.Mappers{}, nil
-	}
-	if info, err := os.Stat(f.MapperDir); err != nil || !info.IsDir() {
-		return worker.Mappers{}, cli.Usagef("--mapper-dir %s is not a folder", f.MapperDir)
-	}
-	return worker.Mappers{Dir: f.MapperDir}, nil
 }
 
 func (f *flags) newLog(streams cli.Streams) *slog.Logger {

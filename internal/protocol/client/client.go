@@ -9,11 +9,11 @@
 package client
 
 import (
-	"time"
+	"io"
 
+	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
-	"github.com/wordmill/wordmill/internal/reading/planner"
 )
 
 // Client submits jobs to one queue and one store, embedded or on a cluster.
@@ -21,36 +21,19 @@ type Client struct {
 	lifecycle.System
 	Scratch  job.Location
 	SpillDir string
-	// Cores is the number of tasks at once in an embedded system.
-	Cores int
-	// CleanupTimeout bounds the time spent on ending a job, after which the workers
-	// do the rest. Zero means no limit, for a job whose workers end with this process.
-	CleanupTimeout time.Duration
 }
 
 // Request is a job as a user asks for it.
 type Request struct {
-	Name      string
-	Selection planner.Selection
-	// Out is empty for standard output.
-	Out job.Location
+	// Spec has passed settings.CheckNew. It has all of the Inputs, and the user's own Out, which is empty for
+	// standard output. The planner chooses Reducers and MergeTasks if they are zero. A Sketch that has a width
+	// makes a job that can prune do so, however small it is.
+	job.Spec
+	Stdin io.Reader
 	// Report is where the caller will write a report, if it does. It must not be read as input.
 	Report job.Location
-
-	Reading  job.Reading
-	Counting job.Counting
-	Writing  job.Writing
-	// Attachments are the files that Counting names, by digest.
-	Attachments map[string][]byte
-	// Reducers, MergeTasks and SplitSize are chosen by the planner when zero.
-	Reducers   int
-	MergeTasks int
-	SplitSize  int64
-	// Sketch, if it has a width, makes a job that can prune do so, however small it is.
-	Sketch job.Sketching
-
-	// Key, if set, makes a repeat of the request attach to the same job.
-	Key       string
-	Overwrite bool
-	Deadline  time.Time
+	// Lists are the ones that Counting names.
+	Lists words.Lists
+	// SplitSize is chosen by the planner if it is zero.
+	SplitSize int64
 }

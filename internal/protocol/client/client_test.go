@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/client"
@@ -16,7 +17,6 @@ import (
 	"github.com/wordmill/wordmill/internal/protocol/worker"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/queue/embedded"
-	"github.com/wordmill/wordmill/internal/reading/planner"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -50,7 +50,7 @@ func newClient(t *testing.T) client.Client {
 func startWorker(t *testing.T, c client.Client) {
 	w := worker.New(c.System, worker.Config{
 		Kinds: []job.Kind{job.MapWorker, job.ReduceWorker}, Concurrency: 1, TaskMemory: worker.MinTaskMemory,
-		SpillDir: c.SpillDir, Log: slog.New(slog.DiscardHandler),
+		SpillDir: c.SpillDir, BackupAfter: time.Hour, Log: slog.New(slog.DiscardHandler),
 	})
 	var running sync.WaitGroup
 	running.Go(func() { _ = w.Run(t.Context()) })
@@ -59,10 +59,10 @@ func startWorker(t *testing.T, c client.Client) {
 
 // count asks for the words of a text, on standard output.
 func count(t *testing.T, text string) client.Request {
-	return client.Request{
-		Selection: planner.Selection{Inputs: []string{testenv.Files{"text": text}.Write(t)}},
-		Reading:   job.Reading{OnInvalid: job.FailOnInvalid}, Counting: job.Counting{Tokenizer: "whitespace"}, Reducers: 1,
-	}
+	return client.Request{Spec: job.Spec{
+		Inputs:  []string{testenv.Files{"text": text}.Write(t)},
+		Reading: job.Reading{OnInvalid: job.FailOnInvalid}, Counting: job.Counting{Tokenizer: "whitespace"}, Reducers: 1,
+	}}
 }
 
 func trySubmit(t *testing.T, c client.Client, request client.Request) (*client.Job, error) {

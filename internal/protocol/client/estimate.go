@@ -43,7 +43,7 @@ func mergeTasks(spec job.Spec) int {
 	)
 	runs, reads := spec.MapTasks, spec.MapTasks*spec.Reducers
 	gains := runs > onePass || reads > manyReads
-	if spec.InOneProcess() {
+	if spec.Embedded {
 		gains = reads > manyLocalReads // Its reducers already use every core there is.
 	}
 	if !gains || runs < 4*minGroup {
@@ -80,7 +80,7 @@ func (p *Plan) estimateScratch(spec job.Spec) int64 {
 
 	// Pruning usually leaves almost no runs, but that cannot be known in advance.
 	total := runs + float64(spec.Tasks(job.Sketch)+spec.Tasks(job.Sum))*float64(spec.Sketch.Width)
-	if !spec.InOneProcess() {
+	if !spec.Embedded {
 		total += float64(p.LocalBytes)
 	}
 	if spec.MergeTasks > 0 {

@@ -8,9 +8,9 @@ import (
 )
 
 func TestWhichJobsGetAMergePhase(t *testing.T) {
-	const cluster, embedded = "s3://bucket/scratch", "/scratch"
+	const cluster, embedded = false, true
 	for _, c := range []struct {
-		scratch              job.Location
+		embedded             bool
 		maps, reducers, want int
 	}{
 		{cluster, 8, 1024, 0},
@@ -22,7 +22,7 @@ func TestWhichJobsGetAMergePhase(t *testing.T) {
 		{embedded, 1000, 1, 0},
 		{embedded, 1000, 256, 16},
 	} {
-		if got := mergeTasks(job.Spec{Scratch: c.scratch, MapTasks: c.maps, Reducers: c.reducers}); got != c.want {
+		if got := mergeTasks(job.Spec{Embedded: c.embedded, MapTasks: c.maps, Reducers: c.reducers}); got != c.want {
 			t.Errorf("%+v: got %d merge tasks", c, got)
 		}
 	}
@@ -50,12 +50,12 @@ func TestTheLaneFollowsTheWork(t *testing.T) {
 func TestOnlyMapWorkersThatTakeTasksHaveSlots(t *testing.T) {
 	maps := []job.Kind{job.MapWorker}
 	if got := mapSlots([]job.Presence{
-		{Rules: job.CurrentRules, Kinds: maps, Concurrency: 1},
-		{Rules: job.CurrentRules, Kinds: maps, Concurrency: 2, Tasks: []job.Task{{}}},
-		{Rules: job.CurrentRules, Kinds: maps, Concurrency: 4, Draining: true},
-		{Rules: job.CurrentRules, Kinds: maps, Concurrency: 8, Unready: "the disk is full"},
-		{Rules: job.CurrentRules, Kinds: []job.Kind{job.ReduceWorker}, Concurrency: 16},
-		{Rules: job.FirstRules, Kinds: maps, Concurrency: 32},
+		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 1},
+		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 2, Tasks: []job.Task{{}}},
+		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 4, Draining: true},
+		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 8, Unready: "the disk is full"},
+		{Edition: job.CurrentEdition, Kinds: []job.Kind{job.ReduceWorker}, Concurrency: 16},
+		{Edition: job.CurrentEdition - 1, Kinds: maps, Concurrency: 32},
 	}); got != 3 {
 		t.Errorf("got %d slots", got)
 	}

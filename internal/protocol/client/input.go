@@ -5,32 +5,24 @@ import (
 	"iter"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/input"
 )
 
 // provideInput puts the input where the map tasks can read it, and returns their splits.
 func (p *Plan) provideInput(ctx context.Context, spec job.Spec, slots func() int) (iter.Seq2[job.Split, error], error) {
 	c := p.client
-	if p.maySharePipes(spec) {
+	if spec.Traits().CanStream && p.request.SplitSize == 0 {
 		pipes, err := p.PipesToShare(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if pipes != nil {
-			return repeatSplit(c.Pipes.Share(pipes), c.Cores), nil
+			return repeatSplit(c.Embedded.Pipes.Share(pipes), c.Embedded.Cores), nil
 		}
 	}
-	if err := p.Upload(ctx, c.Store, spec.Uploads(), p.OnUpload); err != nil {
+	if err := p.Upload(ctx, c.Store, spec.ID, p.OnUpload); err != nil {
 		return nil, err
 	}
 	return p.Splits(p.layout(slots())), nil
-}
-
-// maySharePipes reports whether the job's settings let it count pipes as they arrive.
-func (p *Plan) maySharePipes(spec job.Spec) bool {
-	needsSize := spec.Reducers == 0 || p.request.SplitSize > 0
-	// A job that prunes reads its input twice, and a copy of that is smaller than all its n-grams would be.
-	return p.client.Pipes != nil && !needsSize && !spec.CanPrune() && input.CanSharePipes(spec)
 }
 
 func repeatSplit(split job.Split, times int) iter.Seq2[job.Split, error] {
@@ -47,7 +39,7 @@ func repeatSplit(split job.Split, times int) iter.Seq2[job.Split, error] {
 func (c Client) withPipedBytes(show func(Progress)) func(Progress) {
 	return func(p Progress) {
 		if p.Name == job.Map {
-			p.Done += c.Pipes.Arrived()
+			p.Done += c.Pipes().Arrived()
 		}
 		show(p)
 	}

@@ -43,7 +43,7 @@ func (j *Job) Wait(ctx context.Context, show func(Progress)) (job.Status, error)
 	if err == nil && status.State.Ended() {
 		c.tidy(tidyCtx, status)
 	}
-	status.Spec.InputBytes += c.Pipes.Arrived()
+	status.Spec.InputBytes += c.Pipes().Arrived()
 	return status, err
 }
 
@@ -112,12 +112,12 @@ func stateAfter(ctx context.Context) job.State {
 	return job.Cancelled
 }
 
-// tidyContext gives ending a job its own time, even when the work was interrupted.
+// tidyContext gives ending a job its own time, even when the work was interrupted. On a cluster that time is limited, since the workers can do the rest.
 func (c Client) tidyContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	if ctx = context.WithoutCancel(ctx); c.CleanupTimeout == 0 {
+	if ctx = context.WithoutCancel(ctx); c.Embedded != nil {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, c.CleanupTimeout, errors.New("no answer in time, so the job may still be running"))
+	return context.WithTimeoutCause(ctx, c.Queue.Timing().CleanupTimeout(), errors.New("no answer in time, so the job may still be running"))
 }
 
 // tidy cleans up after an ended job. A worker does so too, but might finish only

@@ -28,17 +28,17 @@ type Plan struct {
 func (c Client) Prepare(ctx context.Context, request Request) (_ *Plan, err error) {
 	p := &Plan{OnUpload: func(int64) {}, client: c, request: request, release: func() {}}
 	spec := p.newSpec("")
-	if err := spec.Check(); err != nil {
-		return nil, err
-	}
 	// With a key, what OUT holds may be the very result that is asked for.
 	if request.Key == "" {
 		if err := destination.Of(spec, nil, c.Store).Check(ctx); err != nil {
 			return nil, err
 		}
 	}
-	p.Listing, err = planner.List(ctx, c.Store, request.Selection, request.Reading,
-		planner.Surroundings{Out: request.Out, Report: request.Report, Scratch: c.Scratch, SpillDir: c.SpillDir, Cores: c.Cores})
+	wanted := planner.Request{Inputs: request.Inputs, Stdin: request.Stdin, Out: request.Out, Report: request.Report, SpillDir: c.SpillDir}
+	if spec.Embedded {
+		wanted.Cores = c.Embedded.Cores
+	}
+	p.Listing, err = planner.List(ctx, c.Store, spec, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -65,13 +65,11 @@ func (p *Plan) Outline() (job.Spec, error) {
 
 func (p *Plan) newSpec(id job.ID) job.Spec {
 	const shownInputs = 5
-	r := p.request
-	return destination.Choose(job.Spec{
-		ID: id, Name: r.Name, Key: r.Key, Inputs: r.Selection.Inputs[:min(len(r.Selection.Inputs), shownInputs)],
-		MoreInputs: max(0, len(r.Selection.Inputs)-shownInputs),
-		Rules:      job.CurrentRules, Reading: r.Reading, Members: r.Selection.Members(), Counting: r.Counting, Writing: r.Writing,
-		Scratch: p.client.Scratch, Deadline: r.Deadline, Reducers: r.Reducers,
-	}, r.Out, r.Overwrite)
+	s := p.request.Spec
+	s.ID, s.Edition, s.Embedded, s.Scratch = id, job.CurrentEdition, p.client.Embedded != nil, p.client.Scratch
+	s.Inputs, s.MoreInputs = s.Inputs[:min(len(s.Inputs), shownInputs)], max(0, len(s.Inputs)-shownInputs)
+	s.MergeTasks, s.Sketch = 0, job.Sketching{} // These depend on the splits.
+	return destination.Choose(s)
 }
 
 // sized fills in what follows from the size of the input and the number of its splits.
@@ -82,13 +80,13 @@ func (p *Plan) sized(spec job.Spec, mapTasks int) job.Spec {
 	}
 	spec.MergeTasks = cmp.Or(min(p.request.MergeTasks, mapTasks), mergeTasks(spec))
 	spec.Sketch = p.sketching(spec)
-	spec.Lane = chooseLane(spec, p.Work(spec.Counting))
+	spec.Lane = chooseLane(spec, p.Work())
 	spec.ScratchEstimate = p.estimateScratch(spec)
 	return spec
 }
 
 func (p *Plan) layout(slots int) planner.Layout {
-	return planner.Layout{SplitSize: p.request.SplitSize, Cores: p.client.Cores, Slots: slots, Counting: p.request.Counting}
+	return planner.Layout{SplitSize: p.request.SplitSize, Slots: slots}
 }
 
 // describeLocal returns the part of a local name that can change the result. Unless

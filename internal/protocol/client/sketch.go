@@ -10,11 +10,11 @@ import (
 
 // sketching returns the first pass of a job whose splits are known, or the zero value if it would not gain from one.
 func (p *Plan) sketching(spec job.Spec) job.Sketching {
-	if !spec.CanPrune() {
+	if !spec.Traits().CanPrune {
 		return job.Sketching{}
 	}
 	sketch := p.request.Sketch
-	if sketch.Width == 0 && p.SecondPassPays(spec.Counting) {
+	if sketch.Width == 0 && p.SecondPassPays() {
 		sketch = chooseSketch(spec, p.TextBytes())
 	}
 	if sketch.Width != 0 {

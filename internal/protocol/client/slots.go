@@ -30,7 +30,7 @@ func (p *Plan) rollCallWait() time.Duration {
 	case p.request.Counting.Mapper != "":
 		return forMapper
 	}
-	return min(least*time.Duration(1+p.Work(p.request.Counting)>>31), most)
+	return min(least*time.Duration(1+p.Work()>>31), most)
 }
 
 // countSlots returns zero if the roll call fails, since a job can be planned without it.
@@ -45,7 +45,7 @@ func (p *Plan) countSlots(ctx context.Context, wait time.Duration) int {
 // mapSlots counts the slots that can take the map tasks of a new job, whether they are busy or not.
 func mapSlots(workers []job.Presence) (slots int) {
 	for _, worker := range workers {
-		takesTasks := !worker.Draining && worker.Unready == "" && worker.Rules >= job.CurrentRules
+		takesTasks := worker.Ready() && worker.Edition >= job.CurrentEdition
 		if takesTasks && slices.Contains(worker.Kinds, job.MapWorker) {
 			slots += worker.Concurrency
 		}

@@ -79,7 +79,7 @@ func (p *Plan) queueTasks(ctx context.Context, spec job.Spec) (job.Spec, error) 
 	if err != nil {
 		return spec, err
 	}
-	for digest, data := range p.request.Attachments {
+	for digest, data := range p.request.Lists {
 		if err := c.Store.Put(ctx, spec.Attachment(digest), data); err != nil {
 			return spec, err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/spill"
 )
@@ -42,7 +43,7 @@ func isOutputName(name string) bool {
 	if strings.HasPrefix(name, ".") && strings.HasSuffix(name, ".crc") {
 		name = strings.TrimSuffix(name[1:], ".crc")
 	}
-	return name == job.SuccessName || job.IsPartName(name) || lockPattern.MatchString(name)
+	return name == result.SuccessName || result.IsPartName(name) || lockPattern.MatchString(name)
 }
 
 // checkName says why a job may not use an OUT that holds a file of some name.
@@ -80,7 +81,7 @@ func (b base) oldResult(ctx context.Context) (names []string, _ error) {
 		if err := b.checkName(name); err != nil {
 			return nil, err
 		}
-		if name == job.SuccessName {
+		if name == result.SuccessName {
 			names = slices.Insert(names, 0, name)
 		} else {
 			names = append(names, name)
@@ -95,17 +96,17 @@ func IsIntact(ctx context.Context, files store.Store, status job.Status) (bool, 
 	if status.State != job.Succeeded {
 		return false, nil
 	}
-	out, names := status.Spec.Out, status.Spec.OutputNames()
+	out, names := status.Spec.Out, result.FileNames(status.Spec)
 	var size int64
 	for _, name := range names {
 		object, err := files.Stat(ctx, out.Join(name))
-		if err != nil || object.WriteID == "" || name == job.SuccessName && object.WriteID != status.Marker.WriteID {
+		if err != nil || object.WriteID == "" || name == result.SuccessName && object.WriteID != status.Marker.WriteID {
 			return false, unlessMissing(err)
 		}
 		size += object.Size
 	}
 	for object, err := range files.List(ctx, out) {
-		if name, _ := object.Location.Below(out); err != nil || job.IsPartName(name) && !slices.Contains(names, name) {
+		if name, _ := object.Location.Below(out); err != nil || result.IsPartName(name) && !slices.Contains(names, name) {
 			return false, unlessMissing(err)
 		}
 	}

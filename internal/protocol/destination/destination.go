@@ -65,13 +65,12 @@ type Stager func(ctx context.Context, write func(io.Writer) error) (job.Handle, 
 // Rewrite writes a part once more, because the store has lost its upload.
 type Rewrite func(ctx context.Context, part int, stage Stager) (job.Handle, error)
 
-// Choose gives a new job the destination that suits the user's OUT, which is empty
-// for standard output. The spec must have its ID and its scratch.
-func Choose(spec job.Spec, out job.Location, overwrite bool) job.Spec {
-	spec.Out, spec.FetchTo, spec.Overwrite = out, "", overwrite
+// Choose gives a new job the destination that suits its Out, which is still the user's
+// and is empty for standard output. The spec must have its ID and its scratch.
+func Choose(spec job.Spec) job.Spec {
 	// A local result that replaces another goes through scratch too, so that OUT
 	// is touched only once the job has succeeded.
-	if !out.IsS3() && (out == "" || overwrite || !spec.InOneProcess()) {
+	if out := spec.Out; !out.IsS3() && (out == "" || spec.Overwrite || !spec.Embedded) {
 		spec.Out, spec.FetchTo = spec.Results(), out
 	}
 	return spec

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/sleep"
 )
@@ -53,7 +54,7 @@ func (f fetched) Deliver(ctx context.Context, stdout io.Writer) error {
 	if !f.printed() {
 		return f.download(ctx)
 	}
-	for _, name := range f.spec.OutputNames() {
+	for _, name := range result.FileNames(f.spec) {
 		if err := store.Copy(ctx, stdout, f.files, f.spec.Out.Join(name)); err != nil {
 			return err
 		}
@@ -89,7 +90,7 @@ func (f fetched) download(ctx context.Context) error {
 
 	var staged []job.Handle
 	defer func() { _ = forEach(context.WithoutCancel(ctx), staged, f.files.Discard) }() // If this fails, the next job in OUT does it.
-	for _, name := range f.spec.OutputNames() {
+	for _, name := range result.FileNames(f.spec) {
 		handle, err := store.StageWith(ctx, f.files, local.spec.Out.Join(name), func(w io.Writer) error {
 			return store.Copy(ctx, w, f.files, f.spec.Out.Join(name))
 		})
@@ -109,7 +110,7 @@ func (f fetched) download(ctx context.Context) error {
 
 // isDelivered reports whether OUT holds this job's result and nothing else, as after an earlier submit with the same key.
 func (f fetched) isDelivered(ctx context.Context) bool {
-	local, names := f.local(), f.spec.OutputNames()
+	local, names := f.local(), result.FileNames(f.spec)
 	local.spec.Overwrite = true
 	if held, err := local.oldResult(ctx); err != nil || len(held) != len(names) {
 		return false

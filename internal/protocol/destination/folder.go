@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/spill"
 )
@@ -103,7 +104,7 @@ func (f folder) create(ctx context.Context) (Reservation, error) {
 // isUnfinished reports whether a job has begun to publish in the folder, or is
 // about to. Its _SUCCESS is staged before any part appears, and published after all.
 func (f folder) isUnfinished(ctx context.Context) bool {
-	success := f.spec.Out.Join(job.SuccessName)
+	success := f.spec.Out.Join(result.SuccessName)
 	if staged, _ := f.files.Staged(ctx, success); len(staged) == 0 {
 		return false
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/queue/embedded"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -142,8 +143,8 @@ func (p *place) newJob(overwrite bool) *testJob {
 	id := job.NewID()
 	j := &testJob{
 		place: p, queue: q, release: func() {},
-		spec:   Choose(job.Spec{ID: id, Scratch: p.scratch, MapTasks: 1, Reducers: 2}, p.out, overwrite),
-		result: testenv.Files{"part-r-00000": "first of " + string(id), "part-r-00001": "second of " + string(id), job.SuccessName: ""},
+		spec:   Choose(job.Spec{ID: id, Scratch: p.scratch, MapTasks: 1, Reducers: 2, Out: p.out, Overwrite: overwrite, Embedded: !p.scratch.IsS3()}),
+		result: testenv.Files{"part-r-00000": "first of " + string(id), "part-r-00001": "second of " + string(id), result.SuccessName: ""},
 	}
 	check(p.t, q.CreateStatus(p.t.Context(), job.Status{Spec: j.spec, State: job.Running}))
 	return j
@@ -176,7 +177,7 @@ func (j *testJob) content(name string) func(io.Writer) error {
 }
 
 func (j *testJob) stage() error {
-	for _, name := range j.spec.OutputNames() {
+	for _, name := range result.FileNames(j.spec) {
 		handle, err := j.destination().Stage(j.t.Context(), name, j.content(name))
 		if err != nil {
 			return err
@@ -189,7 +190,7 @@ func (j *testJob) stage() error {
 func (j *testJob) publish() error {
 	j.moveTo(job.Committing)
 	return j.destination().Publish(j.t.Context(), j.staged, func(ctx context.Context, part int, stage Stager) (job.Handle, error) {
-		return stage(ctx, j.content(j.spec.PartName(part)))
+		return stage(ctx, j.content(result.PartName(j.spec.Writing, part)))
 	})
 }
 

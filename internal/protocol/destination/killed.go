@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -47,7 +48,7 @@ func (b base) undoOnS3(ctx context.Context) error {
 // withdrawUnfinished deletes the parts that a job had published on S3 when its only
 // process died. That its _SUCCESS is still pending shows that the result was never whole.
 func (b base) withdrawUnfinished(ctx context.Context, uploads []job.Handle) error {
-	at := slices.IndexFunc(uploads, func(h job.Handle) bool { return path.Base(string(h.Location)) == job.SuccessName })
+	at := slices.IndexFunc(uploads, func(h job.Handle) bool { return path.Base(string(h.Location)) == result.SuccessName })
 	if at < 0 {
 		return nil
 	}

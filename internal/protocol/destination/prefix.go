@@ -72,7 +72,7 @@ func (p prefix) Publish(ctx context.Context, staged []job.Handle, rewrite Rewrit
 func (p prefix) Recover(ctx context.Context, status job.Status) error {
 	return errors.Join(p.clearWork(ctx), p.discardUnrecorded(ctx, func(ctx context.Context) (bool, error) {
 		// A claim means nothing to a job that uses another NATS, and such a job may be about to publish.
-		if status.State != job.Succeeded && (p.spec.InOneProcess() || status.OutTaken) {
+		if status.State != job.Succeeded && (p.spec.Embedded || status.OutTaken) {
 			return false, nil
 		}
 		return p.queue.HoldsClaim(ctx, p.spec.Out, p.spec.ID)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -24,7 +25,7 @@ var errLostTurn = errors.New("another process is removing the earlier result")
 
 func (p prefix) MakeRoom(ctx context.Context) error {
 	// The workers inside submit have its rights, so they need no help.
-	if !p.spec.Overwrite || p.spec.InOneProcess() {
+	if !p.spec.Overwrite || p.spec.Embedded {
 		return nil
 	}
 	return p.awaitOldRemoved(ctx)
@@ -82,7 +83,7 @@ func (p prefix) removeOld(ctx context.Context, revision uint64) error {
 	}
 
 	// An embedded job has no claim that others can see. Separate workers have one, and may lack the right to remove a lock.
-	if p.spec.InOneProcess() {
+	if p.spec.Embedded {
 		if err := p.lock(ctx); err != nil {
 			return err
 		}
@@ -92,7 +93,7 @@ func (p prefix) removeOld(ctx context.Context, revision uint64) error {
 	if err != nil {
 		return err
 	}
-	replaced := p.spec.OutputNames()[:p.spec.Parts()]
+	replaced := result.FileNames(p.spec)[:p.spec.Parts()]
 	old = slices.DeleteFunc(old, func(name string) bool { return slices.Contains(replaced, name) || lockPattern.MatchString(name) })
 	for len(old) > 0 {
 		if err := asRemover(func(*job.Status) {}); err != nil {
@@ -117,7 +118,7 @@ func (p prefix) removeOld(ctx context.Context, revision uint64) error {
 // overOldResult lets each part replace the old one of its name. A job of another
 // cluster may be doing the same, so _SUCCESS is published only over this job's own parts.
 func (p prefix) overOldResult(staged []job.Handle, createOnly publishFile) publishFile {
-	success := p.spec.Out.Join(job.SuccessName)
+	success := p.spec.Out.Join(result.SuccessName)
 	return func(ctx context.Context, handle job.Handle) error {
 		if handle.Location != success {
 			return p.files.Replace(ctx, handle)

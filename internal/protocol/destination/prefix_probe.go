@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -50,11 +51,11 @@ func (p prefix) lacksCreateOnly(ctx context.Context) (bool, error) {
 // checkWithoutProbe refuses what is sure to fail when submit may not write or delete
 // in OUT. That alone is no reason to refuse, since separate workers may have more rights.
 func (p prefix) checkWithoutProbe(ctx context.Context, at job.Location, denial error) error {
-	if p.spec.InOneProcess() {
+	if p.spec.Embedded {
 		if p.spec.Overwrite {
 			return fmt.Errorf("--overwrite needs the rights to write and to delete in OUT: %w", denial)
 		}
-		upload, err := p.files.Stage(ctx, p.spec.Out.Join(job.SuccessName))
+		upload, err := p.files.Stage(ctx, p.spec.Out.Join(result.SuccessName))
 		if err != nil {
 			return err
 		}

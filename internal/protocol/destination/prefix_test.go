@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -31,7 +32,7 @@ func TestEmbeddedJobsThatOverwriteOneOutAreKeptApart(t *testing.T) {
 	reached, hold := make(chan struct{}), make(chan struct{})
 	reach := sync.OnceFunc(func() { close(reached) })
 	p := newPlace(t, kind{outOnS3: true, embedded: true, store: func(_ *testenv.MinIO, r *http.Request) testenv.Fault {
-		if !completes(r, job.SuccessName) {
+		if !completes(r, result.SuccessName) {
 			return testenv.Fault{}
 		}
 		reach()
@@ -60,7 +61,7 @@ func TestOverwriteRemovesTheLockOfADeadJob(t *testing.T) {
 
 func TestAConflictIsAnsweredWithANewUploadButNotForEver(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"part-r-00001", job.SuccessName} {
+	for _, name := range []string{"part-r-00001", result.SuccessName} {
 		for _, conflicts := range []int{maxRewrites, maxRewrites + 1} {
 			uploads := map[string]bool{}
 			p := newPlace(t, kind{outOnS3: true, store: func(_ *testenv.MinIO, r *http.Request) testenv.Fault {
@@ -78,7 +79,7 @@ func TestAConflictIsAnsweredWithANewUploadButNotForEver(t *testing.T) {
 					t.Errorf("endless conflicts over %s gave %v", name, err)
 				}
 				delete(want, name)
-				delete(want, job.SuccessName)
+				delete(want, result.SuccessName)
 			} else {
 				check(t, err)
 			}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/panics"
 )
@@ -81,7 +82,7 @@ func (b base) missingParts(ctx context.Context, parts []job.Handle) ([]job.Handl
 		if err != nil {
 			return nil, err
 		}
-		if name, _ := object.Location.Below(b.spec.Out); !job.IsPartName(name) {
+		if name, _ := object.Location.Below(b.spec.Out); !result.IsPartName(name) {
 			continue
 		}
 		if !slices.ContainsFunc(parts, func(h job.Handle) bool { return h.Location == object.Location }) {

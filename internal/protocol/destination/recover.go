@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -59,7 +60,7 @@ func (b base) discardUnrecorded(ctx context.Context, allowed func(context.Contex
 	if ok, err := allowed(ctx); !ok {
 		return err
 	}
-	return unlessMissing(forEach(ctx, b.spec.OutputNames(), func(ctx context.Context, name string) error {
+	return unlessMissing(forEach(ctx, result.FileNames(b.spec), func(ctx context.Context, name string) error {
 		uploads, err := b.files.Staged(ctx, b.spec.Out.Join(name))
 		if err != nil || len(uploads) == 0 {
 			return err

@@ -24,8 +24,25 @@ var ErrTimedOut = errors.New("the job ran past its --timeout")
 type System struct {
 	Queue *queue.Queue
 	Store store.Store
-	// Pipes carries input from the client to the map tasks. It is nil unless both are in one process.
+	// Embedded is nil on a cluster.
+	Embedded *Embedded
+}
+
+// Embedded is a system whose client, queue and only worker are in one process. That worker has
+// nobody to pass a task to, ends with the client, and runs as the user who submitted the job.
+type Embedded struct {
+	// Cores is the number of tasks at once.
+	Cores int
+	// Pipes carries input from the client to the map tasks.
 	Pipes *input.SharedPipes
+}
+
+// Pipes returns those of an embedded system, or nil.
+func (s System) Pipes() *input.SharedPipes {
+	if s.Embedded == nil {
+		return nil
+	}
+	return s.Embedded.Pipes
 }
 
 // Destination is where a job's result goes.

@@ -52,7 +52,7 @@ func runTasks(t *testing.T, s System, spec job.Spec) *queue.Ledger {
 	check(t, err)
 
 	commit := job.Commit{Counters: job.Counters{Distinct: 1}}
-	for name, content := range result {
+	for name, content := range output {
 		handle, err := s.Destination(spec).Stage(ctx, name, func(w io.Writer) error {
 			_, err := io.WriteString(w, content)
 			return err
@@ -65,7 +65,7 @@ func runTasks(t *testing.T, s System, spec job.Spec) *queue.Ledger {
 	return ledger
 }
 
-var result = testenv.CountWords("a a a").Output(1)
+var output = testenv.CountWords("a a a").Output(1)
 
 // endAs checks a job's state, cleans up after it, and checks that only the files in out are left.
 func endAs(t *testing.T, s System, spec job.Spec, state job.State, out testenv.Files) job.Status {
@@ -92,7 +92,7 @@ func TestPublishAddsUpTheCommitsAndIsFinal(t *testing.T) {
 	check(t, s.Publish(t.Context(), spec, runTasks(t, s, spec), nil))
 	_, err := s.FailCommitting(t.Context(), spec.ID, errors.New("too late"))
 	check(t, err)
-	if status := endAs(t, s, spec, job.Succeeded, result); !reflect.DeepEqual(status.Counters, job.Counters{Words: 3, Distinct: 1}) {
+	if status := endAs(t, s, spec, job.Succeeded, output); !reflect.DeepEqual(status.Counters, job.Counters{Words: 3, Distinct: 1}) {
 		t.Errorf("the counters are %+v", status.Counters)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
 	"github.com/wordmill/wordmill/internal/queue"
+	"github.com/wordmill/wordmill/internal/reading/compressed/bzip2"
+	"github.com/wordmill/wordmill/internal/result"
 )
 
 var errTotalOverflows = errors.New("the total of all counts does not fit in 64 bits")
@@ -21,11 +23,11 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(total.Counters.BlockSums.Check(), total.Counters.CheckField(spec.Reading)); err != nil {
+	if err := cmp.Or(bzip2.CheckSums(total.Counters.BlockSums), total.Counters.CheckField(spec.Reading)); err != nil {
 		return err
 	}
 	var files []job.Handle
-	for _, name := range spec.OutputNames() {
+	for _, name := range result.FileNames(spec) {
 		at := slices.IndexFunc(total.Staged, func(h job.Handle) bool { return h.Location == spec.Out.Join(name) })
 		if at < 0 {
 			return fmt.Errorf("no task has staged %s", spec.Out.Join(name))
@@ -70,6 +72,13 @@ func sumCommits(ctx context.Context, spec job.Spec, ledger *queue.Ledger) (total
 		if err != nil {
 			return total, nil, err
 		}
+		// A worker of an earlier release may have committed just as its job was adopted.
+		if phase, _ := spec.PhaseAfter(entry.Sequence - 1); entry.Sequence == 1 {
+			total.Edition = entry.Edition
+		} else if phase.ReadsSplits() && entry.Edition != total.Edition {
+			return total, nil, job.ErrMixedEditions
+		}
+		total.Counters.BlockSums = bzip2.JoinSums(total.Counters.BlockSums, entry.Counters.BlockSums)
 		total.Counters.Add(entry.Counters)
 		if total.Counters.Words < entry.Counters.Words {
 			return total, nil, errTotalOverflows

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
+	"github.com/wordmill/wordmill/internal/protocol/settings"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/panics"
@@ -30,6 +31,8 @@ type attempt struct {
 
 	// slotsHeld is how many of the worker's slots the attempt holds.
 	slotsHeld int64
+	// restarted is set once the work has started again for lack of memory.
+	restarted bool
 	// publishing is set once the task is known to hold the job's last commit.
 	publishing bool
 	// staged holds the output files that the attempt wrote.
@@ -205,7 +208,7 @@ func (a *attempt) whileJobLives(ctx context.Context, work func(context.Context) 
 			break
 		}
 		if first {
-			if err = status.CheckKnown(); err != nil {
+			if err = settings.CheckKnown(status); err != nil {
 				break
 			}
 			working.Go(func() {

@@ -31,7 +31,7 @@ var errOutrun = errors.New("another attempt has finished the task")
 // lags, and calls stopWriting if a duplicate attempt commits.
 func (a *attempt) watchPace(ctx context.Context, ledger *queue.Ledger, stopWriting context.CancelCauseFunc) {
 	defer a.lagStart.Store(nil)
-	started, detector := time.Now(), lagDetector{window: a.Fleet.BackupAfter}
+	started, detector := time.Now(), lagDetector{window: a.BackupAfter}
 	for sleep.For(ctx, detector.window/samplesPerWindow) == nil {
 		writing := !a.written.Load()
 		if writing && (a.delivery.Redelivered || a.hasBackup.Load()) {
@@ -61,7 +61,7 @@ func (a *attempt) askForBackup(ctx context.Context, verdict lag) {
 		a.checkHealthSoon(a.spec, "")
 	}
 	peers, _ := a.peers(ctx, a.task.Phase.Kind(), a.laggingSince(), peerCallWait)
-	if !mayStartBackup(a.task, verdict, a.asPeer(), peers) || !a.hasBackup.CompareAndSwap(false, true) {
+	if !mayStartBackup(a.task, verdict, a.presence(), peers) || !a.hasBackup.CompareAndSwap(false, true) {
 		return
 	}
 	a.log.Info("task gets a backup", "cause", verdict.cause)
@@ -73,16 +73,16 @@ func (a *attempt) askForBackup(ctx context.Context, verdict lag) {
 }
 
 // mayBackUp reports whether a peer is a good place for a backup of some task.
-func mayBackUp(task job.Task) func(job.Peer) bool {
-	return func(p job.Peer) bool { return mayRun(task)(p) && len(p.Lagging) == 0 }
+func mayBackUp(task job.Task) func(job.Presence) bool {
+	return func(p job.Presence) bool { return mayRun(task)(p) && len(p.Lagging) == 0 }
 }
 
 // mayStartBackup decides from the workers' answers alone, so that all who ask at once agree on who may.
-func mayStartBackup(task job.Task, verdict lag, self job.Peer, peers []job.Peer) bool {
+func mayStartBackup(task job.Task, verdict lag, self job.Presence, peers []job.Presence) bool {
 	suitable, free := 0, 0
 	for _, p := range peers {
 		if mayBackUp(task)(p) {
-			suitable, free = suitable+1, free+max(p.FreeSlots, 0)
+			suitable, free = suitable+1, free+p.FreeSlots()
 		}
 	}
 	running, ofTask, waitingAhead := 0, 0, 0

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/wordmill/wordmill/internal/counting/combine"
 	"github.com/wordmill/wordmill/internal/counting/group"
@@ -17,8 +16,9 @@ import (
 //
 // A job has only the steps that it needs. They hear from the reader where each document begins and ends.
 type counter struct {
-	spec  job.Spec
-	rules *words.Rules
+	spec   job.Spec
+	traits job.Traits
+	rules  *words.Rules
 
 	scanner  words.Scanner
 	distinct *combine.Distinct
@@ -29,26 +29,27 @@ type counter struct {
 
 	// file holds the current document, and span is that of the scanner.
 	file job.Location
-	span words.Scope
+	span job.Span
 }
 
 // counterInto returns a counter that has no tables, and hands its words to sink. It need not be closed.
 func (a *attempt) counterInto(sink words.Sink, rules *words.Rules) *counter {
-	return &counter{spec: a.spec, rules: rules, span: a.spec.Span(false), add: sink}
+	traits := a.spec.Traits()
+	return &counter{spec: a.spec, traits: traits, rules: rules, span: traits.TextSpan, add: sink}
 }
 
 // newCounter returns a counter whose tables hold at most memory bytes.
 func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int64) *counter {
 	c := a.counterInto(nil, rules)
 	var forDistinct int64
-	if a.spec.Counting.Documents {
+	if a.spec.Counting.CountDocuments {
 		forDistinct = memory / 2
 	}
 	c.combiner = combine.New(ctx, combine.Options{
 		Memory:     memory - forDistinct,
 		Partitions: a.spec.Reducers,
 		SpillDir:   a.SpillDir,
-		Compress:   a.spec.Scratch.IsS3(),
+		Compress:   !a.spec.Embedded,
 		Drop:       c.drop(),
 	})
 	c.add = c.combiner.Add
@@ -56,7 +57,7 @@ func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int
 		c.grouper = combine.NewGrouper(c.add)
 		c.add = c.grouper.Add
 	}
-	if a.spec.Counting.Documents {
+	if a.spec.Counting.CountDocuments {
 		c.distinct = combine.NewDistinct(ctx, forDistinct, a.SpillDir, c.add)
 		c.add = c.distinct.Add
 	}
@@ -87,7 +88,7 @@ func (c *counter) addUnseenPhrases(task job.Task) error {
 func (c *counter) consumer() input.Consumer {
 	c.scanner = c.rules.NewScannerWithin(c.span, c.add)
 	consumer := input.Consumer{Text: c, Counted: c.rules.Respell(c.add)}
-	if c.grouper != nil || c.distinct != nil || c.spec.Span(true) != words.Line {
+	if c.traits.NeedsDocuments {
 		consumer.Documents = c
 	}
 	return consumer
@@ -98,28 +99,21 @@ func (c *counter) Scan(block []byte, atEnd bool) (int, error) { return c.scanner
 
 // Begin implements input.Documents.
 func (c *counter) Begin(document input.Document) error {
-	if document.File != c.file {
-		c.beginFile(document.File)
+	span := c.traits.TextSpan
+	if document.IsRecord {
+		span = c.traits.RecordSpan
 	}
-	switch {
-	case c.spec.Reading.GroupField == "":
-	case len(document.Group) > group.MaxName:
-		return fmt.Errorf("%s has a record whose field %q is longer than %d KiB, which is the limit for the name of a group: choose another field for --by",
-			c.file, c.spec.Reading.GroupField, group.MaxName>>10)
-	default:
-		c.grouper.SetGroup(document.Group)
-	}
-	return nil
-}
-
-func (c *counter) beginFile(file job.Location) {
-	c.file = file
-	if span := c.spec.Span(input.KindOf(file, c.spec.Reading).HasRecords()); span != c.span {
+	if span != c.span {
 		c.span, c.scanner = span, c.rules.NewScannerWithin(span, c.add)
 	}
-	if c.spec.Counting.ByFile {
-		c.grouper.SetGroup([]byte(c.spec.Counting.FileGroup(file)))
+	switch {
+	case c.spec.Reading.By != "":
+		c.grouper.SetGroup(document.Group)
+	case c.spec.Counting.ByFile && document.File != c.file:
+		c.file = document.File
+		c.grouper.SetGroup([]byte(c.spec.Counting.FileGroup(c.file)))
 	}
+	return nil
 }
 
 // End implements input.Documents.

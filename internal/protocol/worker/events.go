@@ -42,13 +42,3 @@ func (w *Worker) tell(event job.Event) {
 		w.Observe(event)
 	}
 }
-
-func (w *Worker) presence() job.Presence {
-	p := job.Presence{Name: w.Name, Kinds: w.Kinds, Version: w.Version, Concurrency: w.Concurrency, Draining: w.draining.Load(), Unready: w.Unready()}
-	_, p.Avoids = w.failed.list()
-	_, p.TooNew = w.tooNew.list()
-	for a := range w.running() {
-		p.Tasks = append(p.Tasks, a.task)
-	}
-	return p
-}

@@ -33,10 +33,10 @@ var errHandedOver = errors.New("another worker should try the task")
 
 // betterElsewhere reports whether a task that has just arrived should go to a peer untried.
 func (a *attempt) betterElsewhere(ctx context.Context) bool {
-	self, suitable := a.asPeer(), mayRun(a.task)
+	self, suitable := a.presence(), mayRun(a.task)
 	switch {
-	case !self.Ready:
-		suitable = isReady
+	case !self.Ready():
+		suitable = job.Presence.Ready
 	case !suitable(self):
 	case a.delivery.Redelivered && len(self.Lagging) > 0:
 		suitable = mayBackUp(a.task) // It may be a backup, which is of no use on a slow worker.
@@ -49,7 +49,7 @@ func (a *attempt) betterElsewhere(ctx context.Context) bool {
 // handOver is for a failure that may be this worker's. It returns errHandedOver
 // if another worker can try the task, and otherwise the failure itself.
 func (a *attempt) handOver(ctx context.Context, failure error) error {
-	if a.Fleet == nil {
+	if a.system.Embedded != nil {
 		return failure
 	}
 	a.failed.add(a.task, a.system.Queue.Timing().FailedJobRetry())
@@ -64,7 +64,7 @@ func (a *attempt) handOver(ctx context.Context, failure error) error {
 			return fmt.Errorf("%w: %v", errHandedOver, failure) //nolint:errorlint // The response must not go by the cause again.
 		case !connected:
 			_ = sleep.For(ctx, searchWait) // The silence of the others proves nothing.
-		case searched < searches, searched < searchesIfUnready && (!ready || count(peers, isReady) < len(peers)):
+		case searched < searches, searched < searchesIfUnready && (!ready || count(peers, job.Presence.Ready) < len(peers)):
 			searched++
 		case len(peers) > 0 && a.storeIsSilent(ctx, a.spec.Scratch):
 			searched = 0 // The others may be unready only because of that.
@@ -76,8 +76,8 @@ func (a *attempt) handOver(ctx context.Context, failure error) error {
 }
 
 // someoneElseMayRun reports whether a task that has failed on this worker is worth passing on.
-func someoneElseMayRun(task job.Task, selfReady bool, peers []job.Peer) bool {
-	ready, suitable := count(peers, isReady), count(peers, mayRun(task))
+func someoneElseMayRun(task job.Task, selfReady bool, peers []job.Presence) bool {
+	ready, suitable := count(peers, job.Presence.Ready), count(peers, mayRun(task))
 	if !selfReady {
 		return ready > 0 // This failure says nothing about the task.
 	}

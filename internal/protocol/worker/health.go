@@ -65,7 +65,7 @@ func (w *Worker) checkHealthSoon(spec job.Spec, input job.Location) {
 	h := &w.health
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.scratch = cmp.Or(w.Fleet.Scratch, spec.Scratch) // A store that only one job names must not make the worker unready.
+	h.scratch = cmp.Or(w.Scratch, spec.Scratch) // A store that only one job names must not make the worker unready.
 	h.others = slices.DeleteFunc([]job.Location{spec.Out, input}, func(at job.Location) bool { return !at.IsS3() })
 	select {
 	case h.due <- struct{}{}:
@@ -88,8 +88,8 @@ func (w *Worker) watchHealth(ctx context.Context) {
 		scratch, others := h.scratch, h.others
 		h.mu.Unlock()
 		// A store that passed the check when a task began to wait may have stopped answering since.
-		if len(w.asPeer().Lagging) > 0 || w.StoreOutage() != "" {
-			scratch = cmp.Or(scratch, w.Fleet.Scratch)
+		if len(w.presence().Lagging) > 0 || w.StoreOutage() != "" {
+			scratch = cmp.Or(scratch, w.Scratch)
 		}
 		storeErr := w.checkStore(ctx, scratch, others)
 		if ctx.Err() != nil {
@@ -162,6 +162,6 @@ func (w *Worker) askStore(ctx context.Context, near job.Location) (silent bool, 
 // must then take a task, to fail its job with the cause or to wait out an outage.
 func (w *Worker) shouldPull(ctx context.Context) bool {
 	return w.Unready() == "" || slices.ContainsFunc(w.Kinds, func(kind job.Kind) bool {
-		return !slices.ContainsFunc(w.recentPeers(ctx, kind), isReady)
+		return !slices.ContainsFunc(w.recentPeers(ctx, kind), job.Presence.Ready)
 	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// samplesPerWindow is how often an attempt is looked at within Fleet.BackupAfter.
+	// samplesPerWindow is how often an attempt is looked at within Config.BackupAfter.
 	samplesPerWindow = 6
 	// slowLink is the rate, in bytes a second, below which waiting for the store counts as lagging.
 	slowLink = 1 << 20

@@ -24,27 +24,18 @@ type openedSplit struct {
 	memoryLeft int64
 }
 
-// withSplit runs work on the task's split. It starts again if the reader needs a larger part
-// of the memory than the names of the files suggested, or more memory than the task has.
+// withSplit runs work on the task's split.
 func (a *attempt) withSplit(ctx context.Context, work func(context.Context, openedSplit) (job.Commit, error)) (job.Commit, error) {
-	expectWindows := false
 	return a.withEnoughMemory(ctx, func(ctx context.Context, memory int64) (job.Commit, error) {
-		for {
-			split, err := a.openSplit(ctx, memory, expectWindows)
-			if err != nil {
-				return job.Commit{}, err
-			}
-			commit, err := work(ctx, split)
-			if !errors.Is(err, input.ErrUnexpectedWindow) {
-				return commit, err
-			}
-			expectWindows = true
-			a.done.Store(0)
+		split, err := a.openSplit(ctx, memory)
+		if err != nil {
+			return job.Commit{}, err
 		}
+		return work(ctx, split)
 	})
 }
 
-func (a *attempt) openSplit(ctx context.Context, memory int64, expectWindows bool) (split openedSplit, err error) {
+func (a *attempt) openSplit(ctx context.Context, memory int64) (split openedSplit, err error) {
 	if split.pieces, err = a.readSplit(ctx); err != nil {
 		return split, err
 	}
@@ -56,7 +47,7 @@ func (a *attempt) openSplit(ctx context.Context, memory int64, expectWindows boo
 
 	split.reader = input.Reader{
 		Store: a.system.Store, Spec: a.spec, Memory: memory, SpillDir: a.SpillDir, Progress: &a.done,
-		ExpectWindows: expectWindows, Pipes: a.system.Pipes, TaskNumber: a.task.Number,
+		Frugal: !a.restarted, Pipes: a.system.Pipes(), TaskNumber: a.task.Number,
 	}
 	split.rules, split.memoryLeft, err = a.loadRules(ctx, memory, split.reader.MemoryFor(split.pieces))
 	return split, err
@@ -110,14 +101,10 @@ func (a *attempt) findWords(ctx context.Context, split openedSplit, consumer inp
 	if err != nil {
 		return counters, err
 	}
-	reported, err := program.Run(ctx, func(ctx context.Context, lines words.Scanner) (err error) {
+	counters.MapperCounters, err = program.Run(ctx, func(ctx context.Context, lines words.Scanner) (err error) {
 		counters.ReadCounters, err = split.reader.Read(ctx, split.pieces, input.Consumer{Text: lines, Counted: refuseCounts})
 		return err
 	}, consumer.Counted)
-	// A worker of the first release may still read this job's commits, and would refuse a new field.
-	if a.spec.Rules != job.FirstRules {
-		counters.MapperCounters = reported
-	}
 	return counters, err
 }
 

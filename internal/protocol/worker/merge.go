@@ -25,7 +25,7 @@ func (a *attempt) mergeGroup(ctx context.Context, memory int64) (job.Commit, err
 
 	merged := store.NewBlobWriter(ctx, a.system.Store, a.spec.Run(a.id))
 	defer merged.Abort()
-	sections, err := shuffle.NewWriter(merged, a.spec.Scratch.IsS3()).MergeRuns(ctx, a.merger(memory-uploadMemory-contents, a.noteProgress), runs)
+	sections, err := shuffle.NewWriter(merged, !a.spec.Embedded).MergeRuns(ctx, a.merger(memory-uploadMemory-contents, a.noteProgress), runs)
 	if err != nil {
 		return job.Commit{}, explainDamage(err)
 	}

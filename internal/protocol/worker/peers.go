@@ -23,14 +23,14 @@ const (
 type peerAnswers struct {
 	mu              sync.Mutex
 	asked, answered time.Time
-	peers           []job.Peer
+	peers           []job.Presence
 }
 
 // peers lists the other workers of a kind. It asks them, and gives them some time to
 // answer, unless the last answers are recent and no older than notBefore. The worker
 // counts as connected if it heard its own answer.
-func (w *Worker) peers(ctx context.Context, kind job.Kind, notBefore time.Time, wait time.Duration) (others []job.Peer, connected bool) {
-	if w.Fleet == nil {
+func (w *Worker) peers(ctx context.Context, kind job.Kind, notBefore time.Time, wait time.Duration) (others []job.Presence, connected bool) {
+	if w.system.Embedded != nil {
 		return nil, false
 	}
 	a := &w.answers
@@ -38,7 +38,7 @@ func (w *Worker) peers(ctx context.Context, kind job.Kind, notBefore time.Time, 
 	defer a.mu.Unlock()
 	if life := peerAnswersLife + time.Duration(len(a.peers))*perPeerLife; a.asked.Before(notBefore) || time.Since(a.answered) > life {
 		a.asked = time.Now()
-		a.peers, _ = w.system.Queue.CallPeers(ctx, wait) // Without NATS, nobody could take a task over.
+		a.peers, _ = w.system.Queue.RollCall(ctx, wait) // Without NATS, nobody could take a task over.
 		a.answered = time.Now()
 	}
 	for _, p := range a.peers {
@@ -52,17 +52,27 @@ func (w *Worker) peers(ctx context.Context, kind job.Kind, notBefore time.Time, 
 }
 
 // recentPeers is peers for a decision that does no harm if an answer is missing or a little old.
-func (w *Worker) recentPeers(ctx context.Context, kind job.Kind) []job.Peer {
+func (w *Worker) recentPeers(ctx context.Context, kind job.Kind) []job.Presence {
 	others, _ := w.peers(ctx, kind, time.Time{}, peerCallWait)
 	return others
 }
 
-// asPeer is this worker's answer to the others.
-func (w *Worker) asPeer() job.Peer {
-	p := job.Peer{Instance: w.instance, Kinds: w.Kinds, Ready: !w.draining.Load() && w.Unready() == "", FreeSlots: w.Concurrency}
+// presence is this worker's answer to a roll call.
+func (w *Worker) presence() job.Presence {
+	p := job.Presence{
+		Name:        w.Name,
+		Instance:    w.instance,
+		Kinds:       w.Kinds,
+		Version:     w.Version,
+		Edition:     job.CurrentEdition,
+		Concurrency: w.Concurrency,
+		Draining:    w.draining.Load(),
+		Unready:     w.Unready(),
+	}
 	p.FailedTasks, p.Avoids = w.failed.list()
+	_, p.TooNew = w.tooNew.list()
 	for a := range w.running() {
-		p.FreeSlots--
+		p.Tasks = append(p.Tasks, a.task)
 		if !a.laggingSince().IsZero() {
 			p.Lagging = append(p.Lagging, job.LaggingTask{Task: a.task, HasBackup: a.hasBackup.Load()})
 		}
@@ -70,16 +80,14 @@ func (w *Worker) asPeer() job.Peer {
 	return p
 }
 
-func isReady(p job.Peer) bool { return p.Ready }
-
 // mayRun reports whether nothing is known against giving a peer some task.
-func mayRun(task job.Task) func(job.Peer) bool {
-	return func(p job.Peer) bool {
-		return p.Ready && !slices.Contains(p.Avoids, task.Job) && !slices.Contains(p.FailedTasks, task)
+func mayRun(task job.Task) func(job.Presence) bool {
+	return func(p job.Presence) bool {
+		return p.Ready() && !slices.Contains(p.Avoids, task.Job) && !slices.Contains(p.FailedTasks, task)
 	}
 }
 
-func count(peers []job.Peer, matches func(job.Peer) bool) (n int) {
+func count(peers []job.Presence, matches func(job.Presence) bool) (n int) {
 	for _, p := range peers {
 		if matches(p) {
 			n++

@@ -11,27 +11,27 @@ import (
 func mapTask(number int) job.Task { return job.Task{Job: "job", Phase: job.Map, Number: number} }
 
 var (
-	idlePeer = job.Peer{Ready: true, FreeSlots: 100}
-	busyPeer = job.Peer{Ready: true}
+	idlePeer = job.Presence{Concurrency: 100}
+	busyPeer = job.Presence{}
 )
 
 func TestHowManyOfAHundredLaggingTasksGetABackup(t *testing.T) {
 	behind, stalled := lag{cause: "far behind"}, lag{cause: "waiting", onStore: true}
 	for name, c := range map[string]struct {
 		verdict lag
-		peers   []job.Peer
+		peers   []job.Presence
 		want    int
 	}{
 		"no other worker":           {stalled, nil, 0},
-		"no other ready worker":     {stalled, []job.Peer{{FreeSlots: 100}}, 0},
-		"the other worker lags too": {stalled, []job.Peer{{Ready: true, FreeSlots: 100, Lagging: []job.LaggingTask{{}}}}, 0},
-		"no idle slot":              {behind, []job.Peer{busyPeer}, 0},
-		"two idle slots":            {behind, []job.Peer{{Ready: true, FreeSlots: 2}}, 2},
-		"stalled, and no idle slot": {stalled, []job.Peer{busyPeer}, minBackups},
-		"a small fleet":             {behind, []job.Peer{idlePeer}, minBackups},
-		"forty workers":             {behind, slices.Repeat([]job.Peer{idlePeer}, 39), 40 / workersPerBackup},
+		"no other ready worker":     {stalled, []job.Presence{{Draining: true, Concurrency: 100}}, 0},
+		"the other worker lags too": {stalled, []job.Presence{{Concurrency: 100, Lagging: []job.LaggingTask{{}}}}, 0},
+		"no idle slot":              {behind, []job.Presence{busyPeer}, 0},
+		"two idle slots":            {behind, []job.Presence{{Concurrency: 2}}, 2},
+		"stalled, and no idle slot": {stalled, []job.Presence{busyPeer}, minBackups},
+		"a small fleet":             {behind, []job.Presence{idlePeer}, minBackups},
+		"forty workers":             {behind, slices.Repeat([]job.Presence{idlePeer}, 39), 40 / workersPerBackup},
 	} {
-		var self job.Peer
+		var self job.Presence
 		for number := range 100 {
 			self.Lagging = append(self.Lagging, job.LaggingTask{Task: mapTask(number)})
 		}
@@ -50,11 +50,11 @@ func TestHowManyOfAHundredLaggingTasksGetABackup(t *testing.T) {
 
 func TestRunningBackupsCountAgainstTheBounds(t *testing.T) {
 	mayStart := func(backedUp ...int) bool {
-		var slow job.Peer
+		var slow job.Presence
 		for _, number := range backedUp {
 			slow.Lagging = append(slow.Lagging, job.LaggingTask{Task: mapTask(number), HasBackup: true})
 		}
-		return mayStartBackup(mapTask(0), lag{cause: "far behind"}, job.Peer{}, []job.Peer{slow, idlePeer})
+		return mayStartBackup(mapTask(0), lag{cause: "far behind"}, job.Presence{}, []job.Presence{slow, idlePeer})
 	}
 	if !mayStart(1, 2, 3) || mayStart(1, 2, 3, 4) {
 		t.Error("want a fourth backup for a job, and no fifth")
@@ -66,21 +66,21 @@ func TestRunningBackupsCountAgainstTheBounds(t *testing.T) {
 
 func TestAFailedTaskIsPassedOnWhileSomeWorkerMaySucceed(t *testing.T) {
 	var (
-		failedAtTask = job.Peer{Ready: true, FailedTasks: []job.Task{mapTask(0)}}
-		failedAtJob  = job.Peer{Ready: true, FailedTasks: []job.Task{mapTask(1)}, Avoids: []job.ID{"job"}}
-		failedBefore = job.Peer{Ready: true, FailedTasks: []job.Task{mapTask(1)}}
+		failedAtTask = job.Presence{FailedTasks: []job.Task{mapTask(0)}}
+		failedAtJob  = job.Presence{FailedTasks: []job.Task{mapTask(1)}, Avoids: []job.ID{"job"}}
+		failedBefore = job.Presence{FailedTasks: []job.Task{mapTask(1)}}
 	)
 	for name, c := range map[string]struct {
 		selfReady bool
-		peers     []job.Peer
+		peers     []job.Presence
 		want      bool
 	}{
 		"no other worker":                  {false, nil, false},
-		"a busy worker":                    {true, []job.Peer{busyPeer}, true},
-		"all others are unready or failed": {true, []job.Peer{{}, failedAtTask, failedAtJob}, false},
-		"another task failed long ago":     {true, []job.Peer{failedBefore}, true},
-		"this worker is unready":           {false, []job.Peer{failedAtJob}, true},
-		"much of a large fleet has failed": {true, append(slices.Repeat([]job.Peer{failedAtJob}, enoughFailedWorkers), idlePeer), false},
+		"a busy worker":                    {true, []job.Presence{busyPeer}, true},
+		"all others are unready or failed": {true, []job.Presence{{Unready: "no disk"}, failedAtTask, failedAtJob}, false},
+		"another task failed long ago":     {true, []job.Presence{failedBefore}, true},
+		"this worker is unready":           {false, []job.Presence{failedAtJob}, true},
+		"much of a large fleet has failed": {true, append(slices.Repeat([]job.Presence{failedAtJob}, enoughFailedWorkers), idlePeer), false},
 	} {
 		if got := someoneElseMayRun(mapTask(0), c.selfReady, c.peers); got != c.want {
 			t.Errorf("%s: got %v", name, got)

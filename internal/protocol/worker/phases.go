@@ -7,6 +7,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
 	"github.com/wordmill/wordmill/internal/protocol/index"
+	"github.com/wordmill/wordmill/internal/result"
 )
 
 // produce does the work that is particular to the task's phase.
@@ -23,10 +24,10 @@ func (a *attempt) produce(ctx context.Context) (commit job.Commit, err error) {
 	case a.task.Phase == job.Reduce && a.spec.Writing.Ranked:
 		return a.withMemoryToMerge(ctx, a.rankPartition)
 	}
-	commit, err = a.writePart(ctx, a.stager(a.spec.PartName(a.task.Number)))
+	commit, err = a.writePart(ctx, a.stager(result.PartName(a.spec.Writing, a.task.Number)))
 	// The task of the first part also stages _SUCCESS.
 	if err == nil && a.task.Number == 0 {
-		_, err = a.stager(job.SuccessName)(ctx, destination.Empty)
+		_, err = a.stager(result.SuccessName)(ctx, destination.Empty)
 	}
 	return commit, err
 }

@@ -36,7 +36,7 @@ func (a *attempt) rankPartition(ctx context.Context, memory int64) (job.Commit, 
 	defer run.Abort()
 	section, err := ranker.WriteRanking(ctx, a.merger(memory-uploadMemory, func(done, total int64) {
 		advanceTo(sumShare + (1-sumShare)*float64(done)/float64(total))
-	}), run, a.spec.Scratch.IsS3())
+	}), run, !a.spec.Embedded)
 	if err != nil {
 		return commit, err
 	}

@@ -51,10 +51,6 @@ func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to sh
 	if !a.spec.Prunes() {
 		commit.Counters.Distinct = totals.Distinct - zeros
 	}
-	// The workers of the first release refuse a commit with a field that they do not know.
-	if a.spec.Rules == job.FirstRules {
-		return commit, nil
-	}
 	stored := tally.Encode()
 	commit.TallyBytes = int64(len(stored))
 	return commit, a.system.Store.Put(ctx, a.spec.Tally(a.id), stored)

@@ -33,20 +33,19 @@ func (a *attempt) loadRules(ctx context.Context, memory, forReader int64) (rules
 	if left < minTableMemory {
 		return nil, 0, tooSmallError{"counting with this job's settings and lists of words", memory, memory + minTableMemory - left}
 	}
-	rules, err = sharedRules.compile(a.spec.Counting, settings)
+	rules, err = sharedRules.compile(settings)
 	return rules, left, err
 }
 
 // readSettings fetches the lists of words that the job names.
 func (a *attempt) readSettings(ctx context.Context) (s words.Settings, err error) {
-	c := a.spec.Counting
-	attachments := map[string][]byte{}
-	for _, digest := range []string{c.Dictionary, c.StopWords, c.Phrases} {
-		if attachments[digest], err = a.readAttachment(ctx, digest); err != nil {
+	s = words.Settings{Counting: a.spec.Counting, Lists: words.Lists{}}
+	for _, digest := range s.Attachments() {
+		if s.Lists[digest], err = a.readAttachment(ctx, digest); err != nil {
 			return s, err
 		}
 	}
-	return c.Settings(a.spec.Rules, attachments), nil
+	return s, nil
 }
 
 func (a *attempt) readAttachment(ctx context.Context, digest string) ([]byte, error) {
@@ -58,7 +57,7 @@ func (a *attempt) readAttachment(ctx context.Context, digest string) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, min(object.Size, job.MaxAttachment))
+	data := make([]byte, min(object.Size, words.MaxPhrasesSize))
 	body, err := a.system.Store.Open(ctx, at, "", 0, int64(len(data)))
 	if err != nil {
 		return nil, err
@@ -67,7 +66,7 @@ func (a *attempt) readAttachment(ctx context.Context, digest string) ([]byte, er
 	if _, err := io.ReadFull(body, data); err != nil {
 		return nil, err
 	}
-	if job.Digest(data) != digest {
+	if words.Digest(data) != digest {
 		return nil, fmt.Errorf("%s is damaged: it does not match its checksum", at)
 	}
 	return data, nil
@@ -77,25 +76,19 @@ func (a *attempt) readAttachment(ctx context.Context, digest string) ([]byte, er
 // stop words. The garbage collector frees them once no task uses them.
 type rulesCache struct {
 	mutex sync.Mutex
-	rules map[rulesKey]weak.Pointer[words.Rules]
+	rules map[job.Counting]weak.Pointer[words.Rules]
 }
 
-// rulesKey holds everything that the compiled rules depend on.
-type rulesKey struct {
-	counting     job.Counting
-	firstRelease bool
-}
+var sharedRules = rulesCache{rules: map[job.Counting]weak.Pointer[words.Rules]{}}
 
-var sharedRules = rulesCache{rules: map[rulesKey]weak.Pointer[words.Rules]{}}
-
-func (c *rulesCache) compile(counting job.Counting, settings words.Settings) (*words.Rules, error) {
-	key := rulesKey{counting, settings.FirstRelease}
+func (c *rulesCache) compile(settings words.Settings) (*words.Rules, error) {
+	key := settings.Counting
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if rules := c.rules[key].Value(); rules != nil {
 		return rules, nil
 	}
-	maps.DeleteFunc(c.rules, func(_ rulesKey, rules weak.Pointer[words.Rules]) bool { return rules.Value() == nil })
+	maps.DeleteFunc(c.rules, func(_ job.Counting, rules weak.Pointer[words.Rules]) bool { return rules.Value() == nil })
 	rules, err := words.Compile(settings)
 	c.rules[key] = weak.Make(rules)
 	return rules, err

@@ -10,7 +10,7 @@ import (
 func TestTasksThatCountAlikeShareTheirRules(t *testing.T) {
 	compile := func(stopWords string) *words.Rules {
 		list := []byte(stopWords)
-		rules, err := sharedRules.compile(job.Counting{StopWords: job.Digest(list)}, words.Settings{StopWords: list})
+		rules, err := sharedRules.compile(words.Settings{Counting: job.Counting{StopWords: words.Digest(list)}, Lists: words.Lists{words.Digest(list): list}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -21,9 +21,4 @@ func TestTasksThatCountAlikeShareTheirRules(t *testing.T) {
 		t.Errorf("got rules at %p, %p and %p, want the first and the last alike", first, other, again)
 	}
 
-	list := []byte("a\n")
-	counting := job.Counting{StopWords: job.Digest(list)}
-	if older, err := sharedRules.compile(counting, counting.Settings(job.FirstRules, map[string][]byte{counting.StopWords: list})); err != nil || older == first {
-		t.Errorf("got %p and %v, want other rules than %p for a job of the first release", older, err, first)
-	}
 }

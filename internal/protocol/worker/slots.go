@@ -34,15 +34,20 @@ type work func(ctx context.Context, memory int64) (job.Commit, error)
 
 // withEnoughMemory runs work in the memory of the attempt's slots. If that is too
 // little, it starts again with more of them: an input that the worker has room
-// for must not be refused because the worker has many cores.
+// for must not be refused because the worker has many cores. The first time, it may be
+// enough to start again in the same slots, since a split is then no longer read frugally.
 func (a *attempt) withEnoughMemory(ctx context.Context, work work) (job.Commit, error) {
 	for all := int64(a.Concurrency); ; {
 		commit, err := work(ctx, a.slotsHeld*a.TaskMemory)
 		short, ok := errors.AsType[shortOfMemory](err)
-		if !ok || a.slotsHeld == all || short.TaskMemory() > all*a.TaskMemory {
+		if !ok || a.restarted && a.slotsHeld == all || short.TaskMemory() > all*a.TaskMemory {
 			return commit, err
 		}
-		slots := min(all, max(2*a.slotsHeld, (short.TaskMemory()-1)/a.TaskMemory+1))
+		slots := max(a.slotsHeld, (short.TaskMemory()-1)/a.TaskMemory+1)
+		if a.restarted || slots > a.slotsHeld {
+			slots = min(all, max(2*a.slotsHeld, slots))
+		}
+		a.restarted = true
 		a.log.Info("task starts again with more memory", "slots", slots)
 		a.done.Store(0)
 		if err := a.takeSlots(ctx, slots); err != nil {

@@ -32,6 +32,11 @@ func (a *attempt) perform(ctx context.Context) error {
 	if _, last := a.spec.Sequences(a.task.Phase); winner.Sequence != 0 && winner.Sequence != last {
 		return nil // The task is done, however often its workers have crashed.
 	}
+	if winner.Sequence == 0 && a.spec.Edition != job.CurrentEdition {
+		if err := a.adopt(ctx, ledger); err != nil {
+			return err
+		}
+	}
 	a.publishing = winner.Sequence == a.spec.LastSequence()
 
 	return a.countingCrashes(ctx, func() error { return a.finish(ctx, ledger, winner) })
@@ -42,7 +47,7 @@ func (a *attempt) finish(ctx context.Context, ledger *queue.Ledger, winner queue
 	writeCtx, stopWriting := context.WithCancelCause(ctx)
 	defer stopWriting(nil)
 	a.written.Store(winner.Sequence != 0)
-	if a.Fleet != nil {
+	if a.system.Embedded == nil {
 		var watching sync.WaitGroup
 		defer watching.Wait()
 		watchCtx, stopWatching := context.WithCancel(ctx)
@@ -79,9 +84,9 @@ func (a *attempt) writeAndCommit(ctx, writeCtx context.Context, ledger *queue.Le
 		return winner, a.discardOwn(ctx)
 	}
 	commit.Number, commit.Attempt, commit.Staged = a.task.Number, a.id, a.staged
-	// Workers of the first release may share its jobs, and they fail a job whose commits have other fields.
-	if a.spec.Rules != job.FirstRules {
-		commit.Took, commit.InputBytes = time.Since(started), a.total.Load()
+	commit.Took, commit.InputBytes = time.Since(started), a.total.Load()
+	if a.spec.Edition != job.CurrentEdition {
+		commit.Edition = job.CurrentEdition
 	}
 
 	// A commit is worth a short delay to a stop: it saves the whole task.

@@ -34,7 +34,7 @@ var (
 
 // Config sets a worker up.
 type Config struct {
-	// Name tells this worker from the others in reports and errors. The only worker of a system needs none.
+	// Name tells this worker from the others in reports and errors. An embedded one needs none.
 	Name    string
 	Version string
 	Kinds   []job.Kind
@@ -48,9 +48,12 @@ type Config struct {
 	// LongGrace, if longer, is the same for a task that has been started before.
 	// It keeps scale-ins from restarting a long task for ever.
 	LongGrace time.Duration
-	Mappers   Mappers
-	// Fleet is nil for the only worker of a system, which has nobody to pass a task to.
-	Fleet *Fleet
+	// MapperDir holds the programs that a job on a cluster may name.
+	MapperDir string
+	// Scratch, if set, is where a worker on a cluster checks its access to the store when it starts.
+	Scratch job.Location
+	// BackupAfter is the least time for which a task on a cluster must lag before it gets a backup.
+	BackupAfter time.Duration
 	// Observe, if set, hears of the start and the end of each attempt.
 	Observe func(job.Event)
 	// StoreOutage, if set, says why the store does not answer, or "" while it does.
@@ -60,14 +63,6 @@ type Config struct {
 
 // DefaultBackupAfter is long enough that a healthy task's short waits start no backup.
 const DefaultBackupAfter = 1500 * time.Millisecond
-
-// Fleet sets up a worker that is one of several.
-type Fleet struct {
-	// Scratch, if set, is where the worker checks its access to the store when it starts.
-	Scratch job.Location
-	// BackupAfter is the least time for which a task must lag before it gets a backup.
-	BackupAfter time.Duration
-}
 
 // Worker runs tasks until it is told to stop.
 type Worker struct {
@@ -148,12 +143,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer puller.Wait()
 	var running sync.WaitGroup
 	defer running.Wait()
-	if w.Fleet != nil {
-		leave, err := w.system.Queue.AnswerPeerCalls(w.asPeer)
-		if err != nil {
-			return err
-		}
-		defer leave()
+	if w.system.Embedded == nil {
 		running.Go(func() { w.watchHealth(pulling) })
 	}
 

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/queue/embedded"
-	"github.com/wordmill/wordmill/internal/reading/planner"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -30,20 +28,22 @@ type fixture struct {
 	outcomes []job.Outcome
 }
 
-func newFixture(t *testing.T, text string) *fixture {
+func newFixture(t *testing.T, text string) *fixture { return newSplitFixture(t, text, 0) }
+
+func newSplitFixture(t *testing.T, text string, splitSize int64) *fixture {
 	server, err := embedded.Start(t.TempDir())
 	must(t, err)
 	t.Cleanup(server.Stop)
 	q, err := queue.Open(t.Context(), queue.Config{InProcess: server})
 	must(t, err)
 	t.Cleanup(q.Close)
-	system := lifecycle.System{Queue: q, Store: store.Folders{}}
+	system := lifecycle.System{Queue: q, Store: store.Folders{}, Embedded: &lifecycle.Embedded{Cores: 1}}
 
 	f := &fixture{t: t, input: filepath.Join(testenv.Files{"text": text}.Write(t), "text")}
-	plan, err := client.Client{System: system, Scratch: job.Location(t.TempDir()), Cores: 1}.Prepare(t.Context(), client.Request{
-		Selection: planner.Selection{Inputs: []string{f.input}}, Out: job.Location(filepath.Join(t.TempDir(), "out")), Reducers: 1,
-		Reading: job.Reading{OnInvalid: job.FailOnInvalid}, Counting: job.Counting{Tokenizer: words.Whitespace},
-	})
+	plan, err := client.Client{System: system, Scratch: job.Location(t.TempDir())}.Prepare(t.Context(), client.Request{SplitSize: splitSize, Spec: job.Spec{
+		Inputs: []string{f.input}, Out: job.Location(filepath.Join(t.TempDir(), "out")), Reducers: 1,
+		Reading: job.Reading{OnInvalid: job.FailOnInvalid}, Counting: job.Counting{Tokenizer: job.Whitespace},
+	}})
 	must(t, err)
 	t.Cleanup(plan.Close)
 	submitted, err := plan.Submit(t.Context())

@@ -55,8 +55,8 @@ type pool struct {
 	limit, total int64
 }
 
-// NewBudget returns the Budget of a task that has the given memory.
-func NewBudget(taskMemory int64) *Budget { return &Budget{pool: &pool{limit: Allowance(taskMemory)}} }
+// NewBudget returns a Budget of so many bytes.
+func NewBudget(limit int64) *Budget { return &Budget{pool: &pool{limit: limit}} }
 
 // Share returns a Budget for a second reader in the same task. Both have their own buffers, within one limit.
 func (b *Budget) Share() *Budget { return &Budget{pool: b.pool} }

@@ -15,7 +15,7 @@ var someLetters = strings.Repeat("w", readSize)
 func (letters) Read(p []byte) (int, error) { return copy(p, someLetters), nil }
 
 func TestTheLongestRecord(t *testing.T) {
-	r := NewReader(NewBudget(400 << 20))
+	r := NewReader(NewBudget(Allowance(400 << 20)))
 	r.Reset(io.MultiReader(io.LimitReader(letters{}, MaxRecord), strings.NewReader("\r\n"), letters{}))
 	if line, _, err := r.Line(); len(line) != MaxRecord || err != nil {
 		t.Fatalf("got %d bytes and %v", len(line), err)
@@ -26,7 +26,7 @@ func TestTheLongestRecord(t *testing.T) {
 }
 
 func TestARecordThatNoMemoryWouldHelpDoesNotAskForMore(t *testing.T) {
-	r := NewReader(NewBudget(64 << 20))
+	r := NewReader(NewBudget(Allowance(64 << 20)))
 	r.Reset(letters{})
 	if _, _, err := r.Line(); !errors.Is(err, ErrTooLong) {
 		t.Fatalf("got %v", err)
@@ -34,7 +34,7 @@ func TestARecordThatNoMemoryWouldHelpDoesNotAskForMore(t *testing.T) {
 }
 
 func TestUsesShareTheBudget(t *testing.T) {
-	b := NewBudget(reserved + 200)
+	b := NewBudget(100)
 	if err := errors.Join(b.Hold(Window, 60), b.Hold(Record, 30), b.Hold(Record, 40)); err != nil {
 		t.Fatal(err)
 	}

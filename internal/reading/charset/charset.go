@@ -28,8 +28,6 @@ type Charset struct {
 	encoding encoding.Encoding
 	// mark is the byte order mark that names the charset.
 	mark string
-	// uncorrected is the library's encoding, if asInStandard was applied to it.
-	uncorrected encoding.Encoding
 }
 
 // UTF8 is the default charset.
@@ -61,14 +59,7 @@ func ByLabel(label string) (Charset, error) {
 		return Charset{}, fmt.Errorf("%q is not an encoding that Wordmill reads: "+
 			"give a label such as gbk, big5, shift_jis, euc-kr, windows-1252 or utf-16le", label)
 	}
-	return Charset{Name: name, Unit: 1, encoding: asInStandard(found), uncorrected: found}, nil
-}
-
-// AsInFirstRelease returns the charset as the first release decoded it, for the jobs that
-// it queued. To that release, a four-byte character in gbk and byte 0x81 in latin1 were invalid.
-func (c Charset) AsInFirstRelease() Charset {
-	c.encoding = cmp.Or(c.uncorrected, c.encoding)
-	return c
+	return Charset{Name: name, Unit: 1, encoding: asInStandard(found)}, nil
 }
 
 // ByMark returns the charset that a file's byte order mark names, and the mark's length. With no mark it returns c.

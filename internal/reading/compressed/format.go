@@ -2,6 +2,7 @@ package compressed
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/reading/compressed/bzip2"
 )
@@ -21,50 +22,60 @@ const (
 	RawDeflate Format = "deflate"
 )
 
-// BySuffix returns the Format that a lower-case suffix names, if any.
-func BySuffix(suffix string) Format {
-	switch format := Format(suffix); format {
-	case Gzip, Zstd, Bzip2, XZ, Deflate:
-		return format
-	case ".gzip":
-		return Gzip
-	case ".zstd":
-		return Zstd
-	default:
-		return ""
-	}
+// Properties are the facts about a Format. Those of no compression are all zero, except for a Ratio of 1.
+type Properties struct {
+	// Ratio is about how many times smaller it makes text.
+	Ratio int64
+	// Cost is what it adds to the work for a byte of text. See planner.Work.
+	Cost int64
+	// HasWindow says that each file chooses its own window size, and so the memory needed to read it.
+	HasWindow bool
+
+	format      Format
+	otherSuffix string
+	// hasSignature tests a file's first bytes. Each signature holds a byte that text does not start with.
+	hasSignature func(head []byte) bool
 }
 
-// SignatureSize is how many of a file's first bytes BySignature needs.
-const SignatureSize = 16
+var properties = []Properties{
+	{Ratio: 1},
+	{format: Gzip, Ratio: 4, Cost: 1, otherSuffix: ".gzip", hasSignature: startsWith(gzipMagic)},
+	{format: Deflate, Ratio: 4, Cost: 1},
+	{format: Zstd, Ratio: 4, Cost: 1, HasWindow: true, otherSuffix: ".zstd", hasSignature: hasZstdSignature},
+	{format: Bzip2, Ratio: 5, Cost: 11, hasSignature: bzip2.HasSignature},
+	{format: XZ, Ratio: 5, Cost: 14, HasWindow: true, hasSignature: startsWith(xzMagic)},
+}
 
-// BySignature returns the Format that a file's first bytes show, if any. Each
-// signature holds a byte that text does not start with. Deflate has none.
-func BySignature(head []byte) Format {
-	switch {
-	case bytes.HasPrefix(head, []byte(gzipMagic)):
-		return Gzip
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")), len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18":
-		return Zstd // The second signature is that of a skippable frame, which pzstd writes first.
-	case bytes.HasPrefix(head, []byte(xzMagic)):
-		return XZ
-	case bzip2.HasSignature(head):
-		return Bzip2
+// Properties returns the facts about f.
+func (f Format) Properties() Properties {
+	return properties[max(slices.IndexFunc(properties, func(p Properties) bool { return p.format == f }), 0)]
+}
+
+func startsWith(magic string) func([]byte) bool {
+	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
+}
+
+// hasZstdSignature also knows a skippable frame, which pzstd writes first.
+func hasZstdSignature(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")) || len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
+}
+
+// BySuffix returns the Format that a lower-case suffix names, if any.
+func BySuffix(suffix string) Format {
+	for _, p := range properties[1:] {
+		if suffix == string(p.format) || suffix != "" && suffix == p.otherSuffix {
+			return p.format
+		}
 	}
 	return ""
 }
 
-// Ratio is about how many times smaller the format makes text.
-func (f Format) Ratio() int64 {
-	switch f {
-	case Gzip, Deflate, Zstd:
-		return 4
-	case Bzip2, XZ:
-		return 5
-	default:
-		return 1
+// BySignature returns the Format that a file's first bytes show, if any.
+func BySignature(head []byte) Format {
+	for _, p := range properties {
+		if p.hasSignature != nil && p.hasSignature(head) {
+			return p.format
+		}
 	}
+	return ""
 }
-
-// HasWindow reports whether each file chooses its own window size, and so the memory needed to read it.
-func (f Format) HasWindow() bool { return f == Zstd || f == XZ }

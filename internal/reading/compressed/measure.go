@@ -14,8 +14,8 @@ import (
 const (
 	// sampledText is how much of a file is decompressed to estimate its ratio.
 	sampledText = 2 << 20
-	// sampleMemory is that of the smallest task. A file whose window is too large for it is not sampled.
-	sampleMemory = 64 << 20
+	// sampleMemory is what the smallest task may use for reading. A file whose window is too large for it is not sampled.
+	sampleMemory = 16 << 20
 )
 
 // Measure tells the planner how a file can be cut. It returns the number of blocks if the file has

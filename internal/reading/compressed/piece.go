@@ -175,13 +175,13 @@ func (p *Piece) Read(buffer []byte) (int, error) {
 }
 
 // Sums returns what a piece that was read to its end leaves for the whole job to verify.
-func (p *Piece) Sums() (sums job.BlockSums) {
-	if p.inBlocks {
-		sum := p.decoder.bzip2.Sum()
-		sum.File, sum.Start, sum.End, sum.Size = p.file.Location, p.start, p.end, p.file.Size
-		sums.Add(sum)
+func (p *Piece) Sums() job.BlockSums {
+	if !p.inBlocks {
+		return ""
 	}
-	return sums
+	sum := p.decoder.bzip2.Sum()
+	sum.File, sum.Start, sum.End, sum.Size = p.file.Location, p.start, p.end, p.file.Size
+	return sum.Encode()
 }
 
 // Close closes the stored bytes.

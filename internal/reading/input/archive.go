@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"strconv"
@@ -13,107 +12,91 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/archive"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
+	"github.com/wordmill/wordmill/internal/result"
 )
 
 // archiveReader reads one piece of an archive, as if the archive were a folder.
 type archiveReader struct {
 	*task
-	archive  source
+	archive  job.Piece
 	selector pathfilter.Selector
-	root     pathfilter.State
 	// selected counts the members that passed the filter, in this piece or not.
 	selected int64
-	survey   JSONSurvey
+	survey   format.JSONSurvey
 }
 
-func (t *task) readArchive(src source, k Kind) error {
-	selector, err := pathfilter.New("", pathfilter.Filter{Include: t.members.Include, Exclude: t.members.Exclude}, t.members.Hidden)
+func (t *task) readArchive(c *content) error {
+	selector, err := pathfilter.New("", t.spec.Filter)
 	if err != nil {
 		return err
 	}
-	head, err := t.storedHead(src)
-	if err != nil {
-		return err
-	}
-	if err := checkPointer(head); err != nil {
-		return fmt.Errorf("%s %w", src.Location, err)
-	}
-	// An archive's own signature comes first, because a download may have lost its compression and kept its name.
-	if k.Compression = cmp.Or(compressed.BySignature(head), k.Compression); archive.BySignature(head) == k.Archive {
-		k.Compression = ""
-	}
-	stored := t.meter(src, src.Start, src.End)
-	a := archiveReader{task: t, archive: src, selector: selector, root: selector.StartBelow(src.FoundAs)}
-	err = a.readMembers(k.Archive, compressed.File{File: src.File, Format: k.Compression, Open: stored.open})
-	return cmp.Or(stored.failure, err)
-}
-
-func (a *archiveReader) readMembers(format job.ArchiveFormat, file compressed.File) error {
 	// The progress is that of the archive's stored bytes, and not that of its members.
-	defer func(stored *atomic.Int64) { a.progress = stored }(a.progress)
-	a.progress = new(atomic.Int64)
-	if a.archiveDecoder == nil {
-		a.archiveDecoder, a.memberStart = compressed.NewArchiveDecoder(a.budget), make([]byte, memberStartSize)
+	defer func(stored *atomic.Int64) { t.progress = stored }(t.progress)
+	t.progress = new(atomic.Int64)
+	if t.archiveDecoder == nil {
+		t.archiveDecoder, t.memberStart = compressed.NewArchiveDecoder(t.records.Budget), make([]byte, memberStartSize)
 	}
-	defer a.archiveDecoder.Shrink()
-	for member, err := range archive.Members(format, file, a.archive.Start, a.archive.End, a.archiveDecoder) {
+	defer t.archiveDecoder.Shrink()
+
+	a, root, file := archiveReader{task: t, archive: c.Piece, selector: selector}, selector.StartBelow(c.FoundAs), c.compressedFile()
+	for member, err := range archive.Members(c.kind.Archive, file, c.Start, c.End, t.archiveDecoder) {
 		if err != nil {
-			return explainDamage(a.archive.Location, err)
+			return explainDamage(c.Location, err)
 		}
-		if err := a.visit(member); err != nil {
+		if err := a.visit(member, root); err != nil {
 			return err
 		}
 	}
-	if !archive.YieldsAll(format, file, a.archive.Start, a.archive.End) {
+	if !archive.YieldsAll(c.kind.Archive, file, c.Start, c.End) {
 		return nil
 	}
-	if a.selected == 0 && a.archive.FoundAs == "" {
-		return fmt.Errorf("input %s holds no files to read: check it against --include and --exclude, or add --hidden to read dot names", a.archive.Location)
+	if a.selected == 0 && c.FoundAs == "" {
+		return fmt.Errorf("input %s holds no files to read: check it against --include and --exclude, or add --hidden to read dot names", c.Location)
 	}
-	if sample := a.survey.Dataset(); sample != nil && a.reading.Format == job.FormatByName && a.reading.Field == "" {
+	if sample := a.survey.Dataset(t.spec.Reading); sample != nil {
 		// The member has been passed, so its fields cannot be listed.
-		return refuseWithoutField(a.ctx, source{Piece: job.Piece{File: job.File{Location: sample.Location}}}, a.reading)
+		return RefuseWithoutField(t.ctx, t.spec, job.File{Location: sample.Location}, nil)
 	}
 	return nil
 }
 
 // visit applies the rules by which the planner chooses the files of a folder.
-func (a *archiveReader) visit(member archive.Member) error {
+func (a *archiveReader) visit(member archive.Member, state pathfilter.State) error {
 	name := strings.TrimPrefix(path.Clean("/"+member.Name), "/")
-	state := a.root
 	for step := range strings.SplitSeq(name, "/") {
 		var ok bool
 		if state, ok = a.selector.Advance(state, step); !ok {
 			return nil
 		}
 	}
-	at := a.archive.Location + "/" + job.Location(printable(name))
-	switch k := KindOf(at, a.reading); {
+	// The version keeps two members of one name apart.
+	file := job.File{Location: a.archive.Location + "/" + job.Location(printable(name)), Size: member.Size, Version: strconv.FormatInt(a.selected, 10)}
+	switch k, err := a.identifier.Identify(file, format.Head{}); {
 	case !a.selector.Selects(state):
 		if member.HasStart && a.selector.SelectsWithHidden(state) {
-			a.counters.SkipMember(at)
+			a.records.Counters.SkipMember(file.Location)
 		}
 		return nil
-	case a.reading.Format == job.CountsInput && path.Base(name) == job.SuccessName:
+	case k.IsResult && path.Base(name) == result.SuccessName:
 		return nil
-	case k.Unsupported:
-		return fmt.Errorf("%s is a %s file, which Wordmill cannot read: unpack it, or leave it out with --exclude", at, k.Suffix)
+	case err != nil:
+		return fmt.Errorf("%s %w", file.Location, err)
 	case k.Archive != "":
-		return fmt.Errorf("%s is an archive inside an archive, which Wordmill cannot read: unpack it, or leave it out with --exclude", at)
+		return fmt.Errorf("%s is an archive inside an archive, which Wordmill cannot read: unpack it, or leave it out with --exclude", file.Location)
 	default:
 		a.selected++
-		return a.readMember(member, at, k)
+		return a.readMember(member, file, k)
 	}
 }
 
-func (a *archiveReader) readMember(member archive.Member, at job.Location, k Kind) error {
-	// The version keeps two members of one name apart.
-	piece := job.Piece{File: job.File{Location: at, Size: member.Size, Version: strconv.FormatInt(a.selected, 10)}, Start: member.Start, End: member.End}
+func (a *archiveReader) readMember(member archive.Member, file job.File, k format.Kind) error {
+	piece := job.Piece{File: file, Start: member.Start, End: member.End}
 	if member.Size > 0 {
-		a.survey.Add(piece.File, k)
+		a.survey.Add(file, k)
 	}
-	if k.Compression != "" || k.Format == job.ParquetInput || a.charset.IsStateful() {
+	if k.Division(file) != format.Anywhere {
 		if piece.Start, piece.End = 0, member.Size; !member.HasStart {
 			return nil
 		}
@@ -121,40 +104,39 @@ func (a *archiveReader) readMember(member archive.Member, at job.Location, k Kin
 	content := memberContent{Member: member}
 	var err error
 	if piece.Start < piece.End {
-		if err = content.load(a.budget, a.memberStart); err == nil {
+		if err = content.load(a.records.Budget, a.memberStart); err == nil {
 			err = a.count(source{piece, content.open}, k)
 		}
 		if err == nil && piece.End == piece.Size {
 			content.verify()
 		}
 	} else if member.HasStart {
-		a.counters.Members++
+		a.records.Counters.Members++
 	}
 	if content.failure != nil {
-		return explainDamage(at, content.failure)
+		return explainDamage(file.Location, content.failure)
 	}
 	return err
 }
 
 // count reads a member, unless it only describes a dataset.
-func (a *archiveReader) count(src source, k Kind) error {
-	whole := src
-	whole.Start, whole.End = 0, src.Size
-	if a.reading.Field == "" && k.HasFields() {
-		return refuseWithoutField(a.ctx, whole, a.reading)
+func (a *archiveReader) count(src source, k format.Kind) error {
+	hasField := a.spec.Reading.Field != ""
+	if !hasField && k.NeedsField() {
+		return RefuseWithoutField(a.ctx, a.spec, src.File, src.open)
 	}
-	if a.reading.Field != "" && IsNamedAsDescription(src.Location) {
-		if description, err := isDescription(a.ctx, whole, a.reading); description || err != nil {
+	if hasField && format.IsNamedAsDescription(src.Location) {
+		if description, err := IsDescription(a.ctx, a.spec, src.File, src.open); description || err != nil {
 			if src.Start == 0 {
-				a.counters.SkipMember(src.Location)
+				a.records.Counters.SkipMember(src.Location)
 			}
 			return err
 		}
 	}
 	if src.Start == 0 {
-		a.counters.Members++
+		a.records.Counters.Members++
 	}
-	return a.readFile(src, k)
+	return a.read(src)
 }
 
 // printable keeps a name from an archive from changing a terminal or a log. It uses

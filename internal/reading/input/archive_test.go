@@ -108,13 +108,13 @@ func TestALargeMemberIsSharedAmongPieces(t *testing.T) {
 func TestFiltersChooseMembers(t *testing.T) {
 	t.Parallel()
 	files := testenv.Files{"a.txt": "a", "docs/b.txt": "b", "docs/c.md": "c", ".d.txt": "d", "inner.zip": "PK"}
-	for want, filter := range map[string]job.MemberFilter{
+	for want, filter := range map[string]job.PathFilter{
 		"a b": {Include: []string{"*.txt"}}, "a b d": {Include: []string{"*.txt"}, Hidden: true},
 		"c": {Include: []string{"docs/*.md"}}, "a": {Exclude: []string{"docs", "*.zip"}},
 	} {
 		trial{files: files, members: filter}.eachArchive(t, func(_ string, o outcome) { o.wantWords(t, want) })
 	}
-	trial{files: files, members: job.MemberFilter{Include: []string{"*.go"}}}.eachArchive(t, func(name string, o outcome) {
+	trial{files: files, members: job.PathFilter{Include: []string{"*.go"}}}.eachArchive(t, func(name string, o outcome) {
 		wantError(t, o.err, name+" holds no files to read")
 	})
 }
@@ -162,12 +162,6 @@ func TestWhatMaySurroundAnArchive(t *testing.T) {
 		"self-extracting.zip": "#!/bin/sh\n" + zipped(t, fox, zip.FileHeader{}),
 	}}.run(t).wantWords(t, "red fox red fox")
 	wantError(t, trial{files: testenv.Files{"a.tar": tarred(t, red) + "more"}}.run(t).err, "damaged")
-}
-
-func TestTheFirstRulesKnowNoArchives(t *testing.T) {
-	t.Parallel()
-	content := tarred(t, testenv.Files{"a": "red"})
-	trial{files: testenv.Files{"a.tar": content}, reading: job.Reading{Format: job.TextInput}, firstRules: true}.run(t).wantWords(t, content)
 }
 
 // So many members need the zip64 form of the directory.

@@ -2,7 +2,7 @@ package input
 
 import (
 	"bytes"
-	"compress/bzip2"
+	standard "compress/bzip2"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordmill/wordmill/internal/reading/compressed/bzip2"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -122,7 +124,7 @@ func bzipped(texts ...string) string { return bzip2Without(-1, texts...) }
 const lookAlike = "\"#')/1347:=>ACFGIKLO"
 
 // The first block is longer than a file's head, so that no piece sees the others when it reads that.
-var bzip2Texts = []string{strings.Repeat(" ", headSize) + "red f", "ox\nred", " ", "hen and a-word-", "in-", "three-blocks  ", lookAlike, "\nzzzzzzzzz ", "abababab", " end"}
+var bzip2Texts = []string{strings.Repeat(" ", format.HeadSize) + "red f", "ox\nred", " ", "hen and a-word-", "in-", "three-blocks  ", lookAlike, "\nzzzzzzzzz ", "abababab", " end"}
 
 func TestBzip2IsExactAtAnySplitSize(t *testing.T) {
 	t.Parallel()
@@ -130,7 +132,7 @@ func TestBzip2IsExactAtAnySplitSize(t *testing.T) {
 		t.Fatal("the block holds no look-alike")
 	}
 	text := strings.Join(bzip2Texts, "")
-	if got, err := io.ReadAll(bzip2.NewReader(strings.NewReader(bzipped(bzip2Texts...)))); err != nil || string(got) != text {
+	if got, err := io.ReadAll(standard.NewReader(strings.NewReader(bzipped(bzip2Texts...)))); err != nil || string(got) != text {
 		t.Fatalf("the standard library reads the test's own file as %q, %v", got, err)
 	}
 	joined := bzipped() + bzipped(bzip2Texts[:3]...) + bzipped() + bzipped(bzip2Texts[3:4]...) + bzipped(bzip2Texts[4:]...) + "\x00\x00\x00"
@@ -177,7 +179,7 @@ func TestAMissingBlockShowsOnlyWhenThePiecesAreJoined(t *testing.T) {
 		// Commits arrive in any order.
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(splits), reflect.Swapper(splits))
 		o := tr.runSplits(t, splits)
-		if must(t, o.err); (o.counters.BlockSums.Check() != nil) != wantDamage {
+		if must(t, o.err); (bzip2.CheckSums(o.counters.BlockSums) != nil) != wantDamage {
 			t.Errorf("without block %d, the sums are %q", missing, o.counters.BlockSums)
 		}
 	}

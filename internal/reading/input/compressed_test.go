@@ -149,7 +149,7 @@ func TestOneFilesWindowIsNotHeldAgainstTheNext(t *testing.T) {
 func TestPlainTextLeavesTheMemoryToTheTable(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]int64{"a.txt": 32 << 20, "a.gz": 32 << 20, "a.zip": 512 << 20, "a.zst": 512 << 20, "a.jsonl": 512 << 20} {
-		if got := (Reader{Memory: 1040 << 20}).MemoryFor(job.Split{{File: job.File{Location: job.Location(name), Size: 1}}}); got != want {
+		if got := (Reader{Memory: 1040 << 20, Frugal: true}).MemoryFor(job.Split{{File: job.File{Location: job.Location(name), Size: 1}}}); got != want {
 			t.Errorf("%s takes %d MiB, want %d", name, got>>20, want>>20)
 		}
 	}

@@ -43,7 +43,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	trial{files: testenv.Files{"a.csv": plain}}.run(t).wantWords(t, plain)
 
 	tr := reviews("a.csv", plain)
-	tr.reading.MoreFields, tr.reading.GroupField = []string{"id"}, "stars"
+	tr.reading.MoreFields, tr.reading.By = []string{"id"}, "stars"
 	tr.wantDocuments(t, "a.csv[5]good, \"very\"\ngood\n|1\n|", "a.csv[1]2\n|", "a.csv[2]词\n|3\n|")
 }
 
@@ -70,9 +70,9 @@ func TestQuotesNeverJoinTheRowsOfATSVSilently(t *testing.T) {
 		wantError(t, tr.run(t).err, "a.tsv has an ambiguous row", "--input-format unquoted-tsv", "--input-format csv")
 	}
 	tr := reviews("a.tsv", header+rows+"4\t\"hen\"\r\n")
-	tr.reading.Format = job.UnquotedTSVInput
+	tr.reading.InputFormat = "unquoted-tsv"
 	tr.run(t).wantWords(t, `"open red 5" "hen"`).wantRecords(t, 4, 0, 0)
-	tr.reading.Format = job.CSVInput
+	tr.reading.InputFormat = "csv"
 	tr.run(t).wantWords(t, "open 2 red 3 5 hen").wantRecords(t, 2, 0, 0)
 
 	// What comes before the row may show how the file was written.

@@ -7,43 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/format"
 )
 
 // overread is how far past its end a piece is first requested, so that its last word usually
 // needs no second request. Each further request doubles the distance.
 const overread = 64 << 10
-
-// cuts says where a file may be cut.
-type cuts struct {
-	// separators are the characters that a cut may follow. If there are none, the first piece reads the whole file.
-	separators string
-	// afterEmptyLine allows a cut only where the separator is the LF or CRLF of an empty line.
-	afterEmptyLine bool
-}
-
-// lineEnds are the bytes that end a line.
-const lineEnds = "\n\r"
-
-var (
-	nowhere           = cuts{}
-	betweenLines      = cuts{separators: lineEnds}
-	afterLineFeeds    = cuts{separators: "\n"}
-	betweenParagraphs = cuts{separators: "\n", afterEmptyLine: true}
-)
-
-func textCuts(indivisible job.Unit, counting job.Counting) cuts {
-	switch {
-	case indivisible == job.Document:
-		return nowhere
-	case indivisible == job.Paragraph:
-		return betweenParagraphs
-	case indivisible == job.Line && strings.Trim(counting.Separators(), lineEnds) != "":
-		return afterLineFeeds
-	}
-	return cuts{separators: counting.Separators()}
-}
 
 // lookBehind is how many characters before a position can decide whether it is a cut.
 const lookBehind = len("\n\r\n")
@@ -52,7 +22,7 @@ const lookBehind = len("\n\r\n")
 // of the file are cuts too. Neighbouring pieces move their shared end alike, so each byte is read once.
 type cutReader struct {
 	source
-	cuts
+	format.Cuts
 	charset charset.Charset
 
 	body io.ReadCloser
@@ -65,15 +35,15 @@ type cutReader struct {
 	started, done bool
 }
 
-func newCutReader(src source, at cuts, c charset.Charset) *cutReader {
+func newCutReader(src source, at format.Cuts, c charset.Charset) *cutReader {
 	unit := int64(c.Unit)
 	src.Start, src.End = roundUp(src.Start, unit), min(roundUp(src.End, unit), src.Size)
-	if at == nowhere {
+	if at.Separators == "" {
 		src.End = src.Size
 	}
 	return &cutReader{
-		source: src, cuts: at, charset: c, position: max(src.Start-int64(lookBehind)*unit, 0),
-		started: src.Start == 0, done: src.Start >= src.End || at == nowhere && src.Start > 0,
+		source: src, Cuts: at, charset: c, position: max(src.Start-int64(lookBehind)*unit, 0),
+		started: src.Start == 0, done: src.Start >= src.End || at.Separators == "" && src.Start > 0,
 	}
 }
 
@@ -126,14 +96,14 @@ func (r *cutReader) firstCut(data []byte, from int64) int {
 	unit := r.charset.Unit
 	for end := int(max(from, int64(unit))); end <= len(data); end += unit {
 		if unit == 1 {
-			skip := bytes.IndexAny(data[end-1:], r.separators)
+			skip := bytes.IndexAny(data[end-1:], r.Separators)
 			if end += skip; skip < 0 {
 				return -1
 			}
-		} else if strings.IndexByte(r.separators, r.asciiBefore(data, end)) < 0 {
+		} else if strings.IndexByte(r.Separators, r.asciiBefore(data, end)) < 0 {
 			continue
 		}
-		if before := r.asciiBefore(data, end-unit); !r.afterEmptyLine || before == '\n' || before == '\r' && r.asciiBefore(data, end-2*unit) == '\n' {
+		if before := r.asciiBefore(data, end-unit); !r.AfterEmptyLine || before == '\n' || before == '\r' && r.asciiBefore(data, end-2*unit) == '\n' {
 			return end
 		}
 	}
@@ -169,7 +139,6 @@ func (r *cutReader) readOn(p []byte) (n int, err error) {
 	}
 	r.position += int64(n)
 	if errors.Is(err, io.EOF) {
-		// Only a pipe ends before the range that was asked for.
 		r.done = r.position == r.Size || r.position < r.limit
 		return n, r.Close()
 	}

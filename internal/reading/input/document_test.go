@@ -10,7 +10,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -40,19 +39,20 @@ func (s *transcript) End() error {
 }
 
 // documents reads as a consumer that asks for documents would.
-func (tr trial) documents(t testing.TB, indivisible job.Unit) []string {
+func (tr trial) documents(t testing.TB, indivisible job.Span) []string {
 	t.Helper()
 	var s transcript
 	files := memoryStore{files: tr.files, readSize: tr.readSize}
-	spec := job.Spec{Rules: job.CurrentRules, Reading: tr.reading, Counting: job.Counting{Tokenizer: words.Whitespace}}
-	reader := Reader{Spec: spec, Memory: 32<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64)}
+	spec := job.Spec{Reading: tr.reading, Counting: job.Counting{Tokenizer: job.Whitespace}}
+	if indivisible == job.Line {
+		spec.Counting = job.Counting{Mapper: "cat"}
+	} else if indivisible != "" {
+		spec.Counting.NGram, spec.Counting.Span = 2, indivisible
+	}
+	reader := Reader{Store: files, Spec: spec, Memory: 32<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64)}
 	for _, split := range tr.splits(t) {
-		task, err := reader.newTask(t.Context(), split, Consumer{Text: &s, Documents: &s})
+		_, err := reader.Read(t.Context(), split, Consumer{Text: &s, Documents: &s})
 		must(t, err)
-		task.indivisible = indivisible
-		for _, piece := range split {
-			must(t, task.read(fetcher{store: files}.stream(t.Context(), piece)))
-		}
 	}
 	return slices.DeleteFunc(s.documents, func(document string) bool { return strings.HasSuffix(document, "]|") })
 }
@@ -79,11 +79,11 @@ func TestADocumentIsARecordOrAFile(t *testing.T) {
 
 func TestTextIsCutOnlyBetweenIndivisibleUnits(t *testing.T) {
 	t.Parallel()
-	ends := map[job.Unit][]string{job.Line: {"\n"}, job.Paragraph: {"\n\n", "\n\r\n"}}
+	ends := map[job.Span][]string{job.Line: {"\n"}, job.Paragraph: {"\n\n", "\n\r\n"}}
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"a", " ", "\n", "\r\n", "\u0a0a"})).Draw(r, "text"), "") + "z\n"
 		label := rapid.SampledFrom([]string{"utf-8", "utf-16le", "utf-32be"}).Draw(r, "encoding")
-		unit := rapid.SampledFrom([]job.Unit{job.Line, job.Paragraph}).Draw(r, "unit")
+		unit := rapid.SampledFrom([]job.Span{job.Line, job.Paragraph}).Draw(r, "unit")
 		tr := trial{
 			files: testenv.Files{"f": encoded(t, label, text)}, reading: job.Reading{Encoding: label},
 			splitSize: rapid.Int64Range(1, 9).Draw(r, "split size"), readSize: rapid.IntRange(0, 5).Draw(r, "read size"),
@@ -103,13 +103,13 @@ func TestTextIsCutOnlyBetweenIndivisibleUnits(t *testing.T) {
 
 func TestEachLineCanBeADocument(t *testing.T) {
 	t.Parallel()
-	long := strings.Repeat("w ", firstReadSize)
-	tr := trial{files: testenv.Files{"a": "one two\r\n\r\nthree\rfour\n\nfive"}, reading: job.Reading{Format: job.LinesInput}}
+	long := strings.Repeat("w ", 64<<10)
+	tr := trial{files: testenv.Files{"a": "one two\r\n\r\nthree\rfour\n\nfive"}, reading: job.Reading{InputFormat: "lines"}}
 	for _, tr.readSize = range []int{0, 1} {
 		tr.wantDocuments(t, "a[]one two\n|", "a[]\n|", "a[]three\n|", "a[]four\n|", "a[]\n|", "a[]five\n|")
 	}
 	tr.files["a"], tr.readSize = long+"\r\nend\n", 0
-	if got := tr.documents(t, job.Word); !slices.Equal(got, []string{"a[]" + long + "\n|", "a[]end\n|"}) {
+	if got := tr.documents(t, ""); !slices.Equal(got, []string{"a[]" + long + "\n|", "a[]end\n|"}) {
 		t.Errorf("got %.40q", got)
 	}
 	tr.files["a"] = "one\ncaf\xe9"

@@ -1,126 +1,117 @@
 package input
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/record"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// Advice in a message must be safe to follow: either it leads to the right counts, or the message says what it costs.
-const (
-	// LeaveOut is the advice for any file that cannot be counted. --exclude does not affect a file that is named directly.
-	LeaveOut     = "leave it out (--exclude does that inside a folder or a glob)"
-	encodingCost = "--encoding applies to every file that has no byte order mark and garbles text in any other encoding, so count each encoding in a job of its own"
-	replaceCost  = "--on-invalid replace counts invalid bytes as U+FFFD, which can merge different words and lets binary files pass as text"
-)
+// decompressError does not unwrap to its cause, because callers might mistake that for io.EOF.
+type decompressError struct{ cause error }
 
-// StandardInputName is what messages call standard input.
-const StandardInputName = "standard input"
-
-func orLeaveOut(name job.Location) string {
-	if name == StandardInputName {
-		return ""
-	}
-	return ", or " + LeaveOut
+func (e decompressError) Error() string {
+	return fmt.Sprintf("is cut short, damaged, or not what its suffix says (%v)", e.cause)
 }
 
-// recordError is a record that cannot be counted.
-type recordError struct {
-	// what names the record, as in "a malformed record".
-	what   string
-	offset int64
-	cause  error
-}
-
-func (e recordError) Error() string { return e.what + ": " + e.cause.Error() }
-
-// lineError turns an error of buffer.Reader.Line into a recordError if the line's length caused it.
-func lineError(offset int64, err error) error {
-	if isTooLong(err) {
-		return recordError{"a record that is too long", offset, err}
+// explain adds the file's name, the position and some advice to an error in the content, which is closed.
+func (c *content) explain(err error) error {
+	name := c.Location
+	damage, isDamaged := errors.AsType[decompressError](err)
+	invalid, isInvalid := errors.AsType[charset.InvalidError](err)
+	word, isLong := errors.AsType[longWordError](err)
+	bad, isBad := errors.AsType[record.Error](err)
+	_, isRefused := errors.AsType[record.FileError](err)
+	if isRefused && c.kind.ReadsRanges {
+		_, _ = c.fetchHead("") // Without the head, the error stands as it is.
 	}
-	return err
-}
-
-func isTooLong(err error) bool {
-	return isA[buffer.ShortError](err) || errors.Is(err, buffer.ErrTooLong)
-}
-
-func isA[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
-}
-
-// position describes an offset for a message, as in "offset 12" or "row 3".
-type position func(offset int64) string
-
-// explain adds the file's name, the position and some advice to an error in a file's content.
-// inFile describes an offset in the bytes of a piece, and inText one in the UTF-8 that they were decoded to.
-func (t *task) explain(src source, k Kind, err error, inFile, inText position) error {
-	name := src.Location
-	if isA[decompressError](err) || isA[charset.InvalidError](err) || isA[longWordError](err) || isA[recordError](err) {
-		err = cmp.Or(t.diagnose(src, k, err), err)
+	if isInvalid || isLong || isBad || isRefused && c.kind.ReadsRanges {
+		if cause := c.kind.Diagnose(name, c.head); cause != nil {
+			err, isRefused = cause, true
+		}
 	}
-	if isA[wrongKindError](err) {
-		return fmt.Errorf("%s %w", name, err)
-	}
-	if failed, ok := errors.AsType[decompressError](err); ok {
-		return explainDamage(name, failed.cause)
-	}
-	if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
-		return fmt.Errorf("%s is not %s text (byte 0x%02X at %s): %s",
-			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, inFile(invalid.Offset), t.adviseOnInvalid(src, k))
-	}
-	if word, ok := errors.AsType[longWordError](err); ok {
-		return t.explainLongWord(name, word, inText(word.offset))
-	}
-	if record, ok := errors.AsType[recordError](err); ok {
-		return fmt.Errorf("%s has %s at %s: %w", name, record.what, inText(record.offset), record.cause)
-	}
-	return err
-}
-
-// adviseOnInvalid offers --encoding only for a file that the flag applies to and that can be text.
-func (t *task) adviseOnInvalid(src source, k Kind) string {
-	head, _ := t.decompressedHead(src, k)
-	switch _, mark := t.charset.ByMark(head); {
-	case k.Format == job.ParquetInput || mark > 0:
-		return fmt.Sprintf("repair it%s. %s", orLeaveOut(src.Location), replaceCost)
-	case t.charset.Unit == 1 && hasControlBytes(head):
-		return fmt.Sprintf("it looks like binary data, or like UTF-16 with no byte order mark. Convert it to UTF-8 text%s", orLeaveOut(src.Location))
-	default:
-		return fmt.Sprintf("name its encoding with --encoding%s. %s. %s", orLeaveOut(src.Location), encodingCost, replaceCost)
-	}
-}
-
-func (t *task) explainLongWord(name job.Location, word longWordError, at string) error {
 	switch {
+	case isRefused:
+		return fmt.Errorf("%s %w", name, err)
+	case isDamaged:
+		return explainDamage(name, damage.cause)
+	case isInvalid:
+		return fmt.Errorf("%s is not %s text (byte 0x%02X at %s): %s",
+			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, c.position(invalid.Offset), c.kind.AdviseOnInvalid(name, c.head))
+	case isLong:
+		return explainLongWord(name, c.spec.Counting, word, c.position(c.beforeDecoding(word.offset)))
+	case isBad:
+		return fmt.Errorf("%s has %s at %s: %w", name, bad.What, c.position(c.beforeDecoding(bad.Offset)), bad.Cause)
+	}
+	return err
+}
+
+// beforeDecoding turns an offset in the UTF-8 that a format has read into one in the content.
+// It reads the piece again for that, so that jobs without errors need not track offsets.
+func (c *content) beforeDecoding(offset int64) int64 {
+	if c.transcoder() == nil {
+		return offset
+	}
+	again, err := c.openUndecoded(c.source)
+	if err == nil {
+		offset = charset.SourceOffset(again.text, c.kind.Charset.Replacing(), offset)
+	}
+	_ = again.close()
+	return offset
+}
+
+// position describes an offset in the content as a place in the file, as in "offset 12" or "row 3".
+func (c *content) position(offset int64) string {
+	if c.Start == 0 {
+		offset += int64(c.kind.Mark)
+	}
+	switch {
+	case c.kind.ReadsRanges:
+		return fmt.Sprintf("row %d", offset+1)
+	case c.cut != nil:
+		return fmt.Sprintf("offset %d", c.cut.offset+offset)
+	case c.kind.Compression == "":
+		return fmt.Sprintf("offset %d", offset)
+	case c.piece == nil:
+		return fmt.Sprintf("offset %d once decompressed", offset)
+	case c.piece.Offset < 0:
+		return fmt.Sprintf("about offset %d in the text of the blocks from byte %d on", offset, c.Start)
+	}
+	return fmt.Sprintf("offset %d once decompressed", c.piece.Offset+offset)
+}
+
+func explainLongWord(name job.Location, c job.Counting, word longWordError, at string) error {
+	switch leaveOut := record.OrLeaveOut(name); {
 	case word.short != nil:
 		return fmt.Errorf("%s has a long word at %s; %w", name, at, word.short)
-	case t.counting.Tokenizer == words.None, t.counting.Regex != "" && t.counting.Span != "" && t.counting.Span != words.Line:
+	case c.Tokenizer == job.NoTokenizer, c.Regex != "" && c.Span != "" && c.Span != job.Line:
 		return fmt.Errorf("%s has a span longer than 16 MiB at %s, and --regex and --tokenizer none must hold a span whole: "+
-			"choose a smaller --span, break the text up%s", name, at, orLeaveOut(name))
-	case t.counting.Regex != "":
-		return fmt.Errorf("%s has a line longer than 16 MiB at %s, which is more than --regex can search: break the line up%s", name, at, orLeaveOut(name))
+			"choose a smaller --span, break the text up%s", name, at, leaveOut)
+	case c.Regex != "":
+		return fmt.Errorf("%s has a line longer than 16 MiB at %s, which is more than --regex can search: break the line up%s", name, at, leaveOut)
 	default:
-		return fmt.Errorf("%s has a word longer than 16 MiB at %s: break the word up%s", name, at, orLeaveOut(name))
+		return fmt.Errorf("%s has a word longer than 16 MiB at %s: break the word up%s", name, at, leaveOut)
 	}
 }
 
-// explainParquet explains an error in the structure of a Parquet file.
-func (t *task) explainParquet(src source, err error) error {
-	if cause := t.diagnose(src, Kind{Format: job.ParquetInput}, err); cause != nil {
-		return fmt.Errorf("%s %w", src.Location, cause)
+// explainDamage explains an error of decompression, or one in the structure of an archive.
+func explainDamage(name job.Location, cause error) error {
+	switch _, short := errors.AsType[buffer.ShortError](cause); {
+	case short:
+		return fmt.Errorf("%s cannot be read: %w", name, cause)
+	case compressed.IsUnsupported(cause):
+		return fmt.Errorf("%s cannot be read, because %w: unpack it with another program%s", name, cause, record.OrLeaveOut(name))
+	case name == record.StandardInputName || strings.HasPrefix(string(name), record.StandardInputName+"/"):
+		return fmt.Errorf("%s is cut short or damaged (%w)", name, cause)
 	}
-	return fmt.Errorf("cannot read %s as Parquet: %w", src.Location, err)
+	return fmt.Errorf("%s %w: download it again, correct its suffix%s", name, decompressError{cause}, record.OrLeaveOut(name))
 }
 
 // ExplainOpenError adds advice to an error in opening an input.
@@ -139,8 +130,8 @@ func Unreadable(at job.Location, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	if at == StandardInputName {
+	if at == record.StandardInputName {
 		return fmt.Errorf("cannot read %s: %w", at, err)
 	}
-	return fmt.Errorf("cannot read %s (%w): make it readable%s", at, err, orLeaveOut(at))
+	return fmt.Errorf("cannot read %s (%w): make it readable%s", at, err, record.OrLeaveOut(at))
 }

@@ -40,19 +40,14 @@ func newFeeder(scanner words.Scanner, budget *buffer.Budget, expectedBytes int64
 
 func paddedBuffer(size int) []byte { return make([]byte, size, size+words.Padding) }
 
-// feedAt reads a whole text that starts at an offset of its file. It first scans any records that are waiting.
-func (f *feeder) feedAt(offset int64, text io.Reader) error {
+// feed reads a whole text that starts at an offset of its piece. It first scans any records that are waiting.
+func (f *feeder) feed(text io.Reader, offset int64) error {
 	if f.filled > 0 {
 		if err := f.end(); err != nil {
 			return err
 		}
 	}
 	f.passed = offset
-	return f.feed(text)
-}
-
-// feed reads a whole text.
-func (f *feeder) feed(text io.Reader) error {
 	for last := byte('\n'); ; {
 		n, err := text.Read(f.buffer[f.filled:f.limit])
 		if err != nil && !errors.Is(err, io.EOF) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/record"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/panics"
 )
@@ -29,7 +30,7 @@ const (
 // source is a piece, and a way to read any range of its file.
 type source struct {
 	job.Piece
-	open func(offset, length int64) (io.ReadCloser, error)
+	open record.Opener
 }
 
 // prefetch is the pieces that one goroutine fetches: a small object, or several small files that
@@ -174,10 +175,7 @@ func (f fetcher) yieldPrefetched(ctx context.Context, p *prefetch, yield func(so
 	for _, piece := range p.pieces {
 		data := rest[:piece.Size]
 		rest = rest[piece.Size:]
-		open := func(offset, length int64) (io.ReadCloser, error) {
-			return io.NopCloser(bytes.NewReader(data[offset : offset+length])), nil
-		}
-		if !yield(source{piece, open}, nil) {
+		if !yield(source{piece, openBytes(data)}, nil) {
 			return false
 		}
 	}
@@ -195,4 +193,11 @@ func (f fetcher) open(ctx context.Context, file job.File, offset, length int64) 
 	}
 	reader, err := f.store.Open(ctx, file.Location, file.Version, offset, length)
 	return reader, ExplainOpenError(file.Location, err)
+}
+
+// openBytes opens ranges of a file that is in memory.
+func openBytes(data []byte) record.Opener {
+	return func(offset, length int64) (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(data[offset : offset+length])), nil
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/testenv"
@@ -14,8 +13,8 @@ import (
 
 var (
 	fuzzedCountings = []job.Counting{
-		{Tokenizer: words.Whitespace}, {Tokenizer: words.Space}, {Tokenizer: words.JavaSplit}, {Tokenizer: words.Unicode, Lowercase: true},
-		{Tokenizer: words.Chinese}, {Tokenizer: words.Whitespace, NGram: 2}, {Regex: `^\S+ |\pL.?`},
+		{Tokenizer: job.Whitespace}, {Tokenizer: job.Space}, {Tokenizer: job.JavaSplit}, {Tokenizer: job.Unicode, Lowercase: true},
+		{Tokenizer: job.Chinese}, {Tokenizer: job.Whitespace, NGram: 2}, {Regex: `^\S+ |\pL.?`},
 	}
 	fuzzedEncodings = []string{"utf-8", "utf-16le", "utf-16be", "gb18030", "shift_jis", "big5", "euc-jp", "euc-kr", "utf-32le", "iso-2022-jp"}
 )
@@ -54,10 +53,7 @@ func FuzzSplits(f *testing.F) {
 		}
 		must(t, whole.err)
 		if text, known := referenceText(t, content, tr.reading); known {
-			// The reference knows only the first release's JSON Lines.
-			reference := tr
-			reference.firstRules = tr.reading.Field != ""
-			reference.run(t).want(t, scanAtOnce(t, tr.counting, text))
+			whole.want(t, scanAtOnce(t, tr.counting, text))
 		}
 
 		strict := tr
@@ -96,7 +92,13 @@ func referenceText(t *testing.T, content string, reading job.Reading) (text stri
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		var fields map[string]json.RawMessage
 		var value *string
-		if json.Unmarshal([]byte(strings.TrimPrefix(line, "\uFEFF")), &fields) == nil && json.Unmarshal(fields[reading.Field], &value) == nil && value != nil {
+		if !strings.ContainsAny(line, "{[") {
+			continue
+		}
+		if json.Unmarshal([]byte(strings.TrimPrefix(line, "\uFEFF")), &fields) != nil || json.Unmarshal(fields[reading.Field], &value) != nil {
+			return "", false // Package jsonrecord tests the other shapes of JSON.
+		}
+		if value != nil {
 			all.WriteString(strings.TrimSuffix(*value, "\n") + "\n")
 		}
 	}

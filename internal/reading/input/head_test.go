@@ -45,7 +45,6 @@ func TestWideTextWithNoMarkIsRefused(t *testing.T) {
 	wantRefusal(t, trial{files: files, reading: job.Reading{OnInvalid: job.ReplaceInvalid}}, "utf-16le")
 	wantRefusal(t, trial{files: files, reading: job.Reading{Field: "text", SkipBadRecords: true}}, "utf-16le")
 	trial{files: files, reading: job.Reading{Encoding: "utf-8"}}.run(t).wantWords(t, data)
-	trial{files: files, firstRules: true}.run(t).wantWords(t, data)
 }
 
 func TestZeroBytesAloneAreNotUTF16(t *testing.T) {
@@ -59,7 +58,7 @@ func TestPointersToDataAreRefused(t *testing.T) {
 	t.Parallel()
 	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("4d", 32) + "\nsize 12345\n"
 	for name, reading := range map[string]job.Reading{
-		"a.txt": {}, "a.txt.gz": {}, "a.zst": {}, "b.txt": {Encoding: "utf-16le"}, "part-r-00000": {Format: job.CountsInput},
+		"a.txt": {}, "a.txt.gz": {}, "a.zst": {}, "b.txt": {Encoding: "utf-16le"}, "part-r-00000": {InputFormat: job.CountsInput},
 		"a.parquet": {Field: "text"}, "a.jsonl": {Field: "text", SkipBadRecords: true},
 	} {
 		for _, content := range []string{pointer, strings.ReplaceAll(pointer, "\n", "\r\n")} {
@@ -67,7 +66,6 @@ func TestPointersToDataAreRefused(t *testing.T) {
 		}
 	}
 	wantRefusal(t, trial{files: testenv.Files{"a": "/annex/objects/SHA256E-s12--4d7a.txt\n"}}, "git annex get")
-	trial{files: testenv.Files{"a": pointer}, firstRules: true}.run(t).wantWords(t, pointer)
 	article := pointer + "is what a pointer looks like"
 	trial{files: testenv.Files{"a": article}}.run(t).wantWords(t, article)
 }
@@ -105,7 +103,7 @@ func TestABinaryFileIsNamedForWhatItIs(t *testing.T) {
 		{"a.gz", gzipped(t, fixture(t, "polars")), "is a Parquet file"},
 	} {
 		for _, reading := range []job.Reading{
-			{}, {Field: "text"}, {Field: "text", SkipBadRecords: true}, {Format: job.CountsInput}, {Encoding: "latin1"},
+			{}, {Field: "text"}, {Field: "text", SkipBadRecords: true}, {InputFormat: job.CountsInput}, {Encoding: "latin1"},
 		} {
 			tr := trial{files: testenv.Files{c.name: c.content}, reading: reading}
 			wantRefusal(t, tr, c.says, "--encoding", "--on-invalid", "--skip-bad-records")
@@ -116,7 +114,7 @@ func TestABinaryFileIsNamedForWhatItIs(t *testing.T) {
 func TestABinaryFileIsCountedOnRequest(t *testing.T) {
 	t.Parallel()
 	const pdf = "%PDF-1.4\n1 0 obj\n"
-	for _, tr := range []trial{{reading: job.Reading{Format: job.TextInput}}, {reading: job.Reading{OnInvalid: job.ReplaceInvalid}}, {firstRules: true}} {
+	for _, tr := range []trial{{reading: job.Reading{InputFormat: job.TextInput}}, {reading: job.Reading{OnInvalid: job.ReplaceInvalid}}} {
 		tr.files = testenv.Files{"a": pdf}
 		tr.run(t).wantWords(t, pdf)
 	}
@@ -125,10 +123,10 @@ func TestABinaryFileIsCountedOnRequest(t *testing.T) {
 func TestAdviceOnInvalidBytesIsSafe(t *testing.T) {
 	t.Parallel()
 	// This text starts with the signature of a Windows program.
-	wantRefusal(t, trial{files: testenv.Files{"a": "MZ caf\xe9"}}, encodingCost)
-	wantRefusal(t, trial{files: testenv.Files{"a": "caf\xe9"}}, replaceCost)
+	wantRefusal(t, trial{files: testenv.Files{"a": "MZ caf\xe9"}}, "garbles text in any other encoding")
+	wantRefusal(t, trial{files: testenv.Files{"a": "caf\xe9"}}, "can merge different words")
 	wantRefusal(t, trial{files: testenv.Files{"a": "data\x01\x02\x03\xff"}}, "binary data", "--encoding", "--on-invalid")
 	// --encoding would have no effect on these two.
-	wantRefusal(t, trial{files: testenv.Files{"a": "\uFEFFcaf\xe9"}}, replaceCost, "--encoding")
-	wantRefusal(t, column(t, "shapes", "bytes"), replaceCost, "--encoding")
+	wantRefusal(t, trial{files: testenv.Files{"a": "\uFEFFcaf\xe9"}}, "can merge different words", "--encoding")
+	wantRefusal(t, column(t, "shapes", "bytes"), "can merge different words", "--encoding")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/compressed/bzip2"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -61,13 +62,11 @@ type trial struct {
 	reading   job.Reading
 	counting  job.Counting
 	splitSize int64
-	// firstRules reads as a job that the first release queued.
-	firstRules bool
 	// allowance is what the reader's budget holds.
 	allowance int64
 	readSize  int
 	failure   error
-	members   job.MemberFilter
+	members   job.PathFilter
 	// textSize is the planner's estimate for each compressed file.
 	textSize int64
 }
@@ -82,20 +81,17 @@ type outcome struct {
 func (tr trial) run(t testing.TB) outcome {
 	t.Helper()
 	o := tr.runSplits(t, tr.splits(t))
-	o.err = cmp.Or(o.err, o.counters.BlockSums.Check())
+	o.err = cmp.Or(o.err, bzip2.CheckSums(o.counters.BlockSums))
 	return o
 }
 
 func (tr trial) runSplits(t testing.TB, splits []job.Split) outcome {
 	t.Helper()
-	tr.counting = cmp.Or(tr.counting, job.Counting{Tokenizer: words.Whitespace})
+	tr.counting = cmp.Or(tr.counting, job.Counting{Tokenizer: job.Whitespace})
 	reader := Reader{
 		Store:  memoryStore{files: tr.files, readSize: tr.readSize, failure: tr.failure},
-		Spec:   job.Spec{Rules: job.CurrentRules, Reading: tr.reading, Counting: tr.counting, Members: tr.members},
-		Memory: 32<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64), ExpectWindows: true,
-	}
-	if tr.firstRules {
-		reader.Spec.Rules = job.FirstRules
+		Spec:   job.Spec{Edition: job.CurrentEdition, Reading: tr.reading, Counting: tr.counting, Filter: tr.members},
+		Memory: 32<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64),
 	}
 	o := outcome{tally: testenv.Tally{}}
 	sink := tallyInto(o.tally)
@@ -105,6 +101,7 @@ func (tr trial) runSplits(t testing.TB, splits []job.Split) outcome {
 			break
 		}
 		o.counters.Add(counters)
+		o.counters.BlockSums = bzip2.JoinSums(o.counters.BlockSums, counters.BlockSums)
 	}
 	o.fetched = reader.Progress.Load()
 	return o
@@ -119,7 +116,7 @@ func (tr trial) splits(t testing.TB) (splits []job.Split) {
 	for _, name := range slices.Sorted(maps.Keys(tr.files)) {
 		file := job.File{Location: job.Location(name), Size: int64(len(tr.files[name])), TextSize: tr.textSize}
 		step := tr.splitSize
-		if step == 0 || tr.firstRules && KindOf(file.Location, tr.reading).Compression != "" || declared.IsStateful() {
+		if step == 0 || declared.IsStateful() {
 			step = file.Size
 		}
 		for start := int64(0); start < file.Size; start += step {
@@ -141,7 +138,7 @@ func rulesOf(t testing.TB, c job.Counting) *words.Rules {
 	rules, ok := known.(*words.Rules)
 	if !ok {
 		var err error
-		rules, err = words.Compile(words.Settings{Tokenizer: c.Tokenizer, Regex: c.Regex, Lowercase: c.Lowercase, NGram: c.NGram})
+		rules, err = words.Compile(words.Settings{Counting: c})
 		must(t, err)
 		compiled.Store(c, rules)
 	}

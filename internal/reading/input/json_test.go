@@ -4,15 +4,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/counting/group"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
 func TestJSONInEveryShape(t *testing.T) {
 	t.Parallel()
 	const fox, hen = `{"text":"red fox"}`, `{"score":NaN,"low":-Infinity,"text":"red hen"}`
-	long := `{"pad":"` + strings.Repeat("x", 2*headSize) + `"}`
+	long := `{"pad":"` + strings.Repeat("x", 2*format.HeadSize) + `"}`
 	for _, content := range []string{
 		"[" + fox + "," + hen + "]", "[\r\n  " + fox + ",\r\n  " + hen + "\r\n]\r\n", fox + hen, fox + " \uFEFF" + hen,
 		"[" + fox + "]\n[" + hen + "]\n[]", "[[" + fox + "],[" + hen + "]]", "{\n  \"text\": \"red fox\"\n}\n" + hen, fox + "\n{\"text\":\n\"red hen\"}",
@@ -31,7 +32,7 @@ func TestJSONInEveryShape(t *testing.T) {
 
 	tr := records("text", long+"\n{\n\"text\":\"late\"}")
 	wantError(t, tr.run(t).err, "--input-format json")
-	tr.reading.Format, tr.splitSize = job.JSONInput, 1000
+	tr.reading.InputFormat, tr.splitSize = "json", 1000
 	tr.run(t).wantWords(t, "late")
 }
 
@@ -81,7 +82,7 @@ func TestPathsGoThroughLists(t *testing.T) {
 	records("a", `{"a":["old"],"a":[1.50,NaN]}`).wantDocuments(t, "a.jsonl[]1.50\n|")
 
 	tr := records("title", `{"body":["c d","e f"],"title":"a b"}`)
-	tr.reading.MoreFields, tr.counting = []string{"body"}, job.Counting{Tokenizer: words.Whitespace, NGram: 2}
+	tr.reading.MoreFields, tr.counting = []string{"body"}, job.Counting{Tokenizer: job.Whitespace, NGram: 2}
 	tr.run(t).want(t, testenv.Tally{"a b": 1, "c d": 1, "e f": 1}).wantRecords(t, 1, 0, 0)
 }
 
@@ -102,25 +103,12 @@ func TestEachOfSeveralFieldsMustExist(t *testing.T) {
 func TestTheGroupComesBeforeTheText(t *testing.T) {
 	t.Parallel()
 	tr := records("text", `{"text":"a\tb","m":{"id":"\u8bcd"}}`+"\n"+`{"m":{"id":7},"text":"c"}`+"\n"+`{"text":"d"}`)
-	tr.reading.GroupField = "m.id"
+	tr.reading.By = "m.id"
 	tr.wantDocuments(t, "a.jsonl[词]a\tb\n|", "a.jsonl[7]c\n|", "a.jsonl[]d\n|")
-	tr.reading.GroupField = "text"
+	tr.reading.By = "text"
 	tr.wantDocuments(t, "a.jsonl[a\tb]a\tb\n|", "a.jsonl[c]c\n|", "a.jsonl[d]d\n|")
 	tr.files["a.jsonl"] = `{"text":["a","b"]}`
 	wantError(t, tr.run(t).err, "only one group")
-	tr.files["a.jsonl"] = `{"text":"` + strings.Repeat("a", MaxGroup) + `"}`
+	tr.files["a.jsonl"] = `{"text":"` + strings.Repeat("a", group.MaxName+1) + `"}`
 	wantError(t, tr.run(t).err, "64 KiB")
-}
-
-func TestAJobOfTheFirstReleaseKnowsNoNewShapes(t *testing.T) {
-	t.Parallel()
-	const content = "[\n" + `{"a":{"b":"no"}},` + "\n" + `{"a":{"b":"yes"}}` + "\n]\n" + `{"a":{"b":7}}` + "\n" + `{"a":{"b":["no"]}}` + "\n" +
-		`{"a":{"b":"no"},"c":NaN}` + "\n" + `{"a":{"b":"no"}}{}` + "\n \uFEFF" + `{"a":{"b":"no"}}` + "\n" + `{"a":[{"b":"no"}]}`
-	for _, name := range []string{"a.json", "a.csv", "a.wet"} {
-		tr := trial{files: testenv.Files{name: content}, reading: job.Reading{Field: "a.b", SkipBadRecords: true}, firstRules: true, splitSize: 9}
-		if got, want := tr.run(t).wantWords(t, "yes").counters, (job.ReadCounters{Records: 1, SkippedRecords: 1, BadRecords: 8}); got != want {
-			t.Errorf("%s gave %+v, want %+v", name, got, want)
-		}
-	}
-	trial{files: testenv.Files{"a.wet": wet}, firstRules: true}.run(t).wantWords(t, wet)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/reading/archive"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
-	"github.com/wordmill/wordmill/internal/reading/format/parquet"
+	"github.com/wordmill/wordmill/internal/reading/format"
 )
 
 // memberStartSize is how much of a member is kept in memory. Most members are no larger.
@@ -25,13 +25,13 @@ type memberContent struct {
 	failure error
 }
 
-// load reads the member's start into a buffer. Parquet is read from its end first, so all of it is loaded.
+// load reads the member's start into a buffer. If its format reads ranges, all of it is loaded.
 func (m *memberContent) load(budget *buffer.Budget, reused []byte) error {
 	m.start = reused[:min(m.Size, memberStartSize)]
 	if _, err := io.ReadFull(&memberRange{m, 0}, m.start); err != nil {
 		return m.fail(err)
 	}
-	if m.position < m.Size && bytes.HasPrefix(m.start, []byte(parquet.Magic)) {
+	if m.position < m.Size && format.ShowsRanges(m.start) {
 		if err := budget.Hold(buffer.Member, m.Size); err != nil {
 			return m.fail(err)
 		}

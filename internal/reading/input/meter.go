@@ -7,48 +7,32 @@ import (
 	"sync/atomic"
 )
 
-// meteredReader counts the bytes that are read, stops when its context ends, and remembers a failure.
-type meteredReader struct {
-	ctx     context.Context
-	reader  io.Reader
-	count   *atomic.Int64
-	failure error
+// meter opens ranges of a piece's file. It counts the piece's own bytes as progress, stops when its
+// context ends, and remembers a failure, which a decompressor or a parser might report as damage.
+type meter struct {
+	ctx      context.Context
+	source   source
+	progress *atomic.Int64
+	failure  error
 }
 
-func (r *meteredReader) Read(p []byte) (n int, err error) {
-	if err = context.Cause(r.ctx); err == nil {
-		n, err = r.reader.Read(p)
-		r.count.Add(int64(n))
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		r.failure = err
-	}
-	return n, err
+func (m *meter) open(offset, length int64) (io.ReadCloser, error) {
+	return m.openCounting(offset, length, m.progress)
 }
 
-// meteredRanges is a meteredReader for the formats that open ranges of a file as they need them.
-type meteredRanges struct {
-	ctx    context.Context
-	source source
-	// Only the bytes between start and end count as progress.
-	start, end int64
-	progress   *atomic.Int64
-	failure    error
+func (m *meter) openUncounted(offset, length int64) (io.ReadCloser, error) {
+	return m.openCounting(offset, length, new(atomic.Int64))
 }
 
-func (t *task) meter(src source, start, end int64) *meteredRanges {
-	return &meteredRanges{ctx: t.ctx, source: src, start: start, end: end, progress: t.progress}
-}
-
-func (m *meteredRanges) open(offset, length int64) (io.ReadCloser, error) {
+func (m *meter) openCounting(offset, length int64, progress *atomic.Int64) (io.ReadCloser, error) {
 	body, err := m.source.open(offset, length)
 	if err != nil {
 		return nil, m.note(err)
 	}
-	return &meteredRange{m, body, offset}, nil
+	return &meteredRange{m, body, offset, progress}, nil
 }
 
-func (m *meteredRanges) note(err error) error {
+func (m *meter) note(err error) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		m.failure = err
 	}
@@ -56,19 +40,20 @@ func (m *meteredRanges) note(err error) error {
 }
 
 type meteredRange struct {
-	ranges *meteredRanges
-	body   io.ReadCloser
-	offset int64
+	meter    *meter
+	body     io.ReadCloser
+	offset   int64
+	progress *atomic.Int64
 }
 
 func (r *meteredRange) Read(p []byte) (n int, err error) {
-	m := r.ranges
+	m := r.meter
 	if err = context.Cause(m.ctx); err == nil {
 		n, err = r.body.Read(p)
 	}
-	m.progress.Add(max(min(r.offset+int64(n), m.end)-max(r.offset, m.start), 0))
+	r.progress.Add(max(min(r.offset+int64(n), m.source.End)-max(r.offset, m.source.Start), 0))
 	r.offset += int64(n)
 	return n, m.note(err)
 }
 
-func (r *meteredRange) Close() error { return r.ranges.note(r.body.Close()) }
+func (r *meteredRange) Close() error { return r.meter.note(r.body.Close()) }

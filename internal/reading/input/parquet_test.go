@@ -72,11 +72,6 @@ func TestParquetFields(t *testing.T) {
 	column(t, "shapes", "meta.year").run(t).wantWords(t, "1 2").wantRecords(t, 2, 1, 0)
 	column(t, "shapes", "tags").run(t).wantWords(t, "a").wantRecords(t, 1, 2, 0)
 	wantError(t, column(t, "shapes", "bytes").run(t).err, "shapes.parquet", "0xE9 at row 2")
-	for field, says := range map[string]string{"id": "INT64", "meta.year": "INT64", "tags": "lists", "tags.element": "lists"} {
-		tr := column(t, "shapes", field)
-		tr.firstRules = true
-		wantError(t, tr.run(t).err, "shapes.parquet", says)
-	}
 
 	tr := column(t, "shapes", "bytes")
 	tr.reading.OnInvalid = job.ReplaceInvalid
@@ -120,16 +115,16 @@ func TestParquetListsAndNumbers(t *testing.T) {
 		}
 		tr := column(t, name, "messages.content")
 		tr.run(t).wantRecords(t, 240, 60, 0)
-		tr.reading.MoreFields, tr.reading.GroupField = []string{"absent", "real"}, "small"
+		tr.reading.MoreFields, tr.reading.By = []string{"absent", "real"}, "small"
 		for _, tr.splitSize = range []int64{0, 999} {
-			if got := tr.documents(t, job.Word); !slices.Equal(got, documents) {
+			if got := tr.documents(t, ""); !slices.Equal(got, documents) {
 				t.Errorf("got %.300q, want %.300q", got, documents)
 			}
 		}
 		o := tr.run(t)
 		wantError(t, o.counters.CheckField(tr.reading), `"absent"`, `"labels.value", "large", "matrix", "messages.content", "real", "small"`)
 		wantError(t, column(t, name, "time").run(t).err, `"time" holds times`)
-		tr.reading.GroupField = "matrix"
+		tr.reading.By = "matrix"
 		wantError(t, tr.run(t).err, "row 1", "only one group")
 	}
 }
@@ -164,7 +159,7 @@ func TestDamagedParquet(t *testing.T) {
 	whole := fixture(t, "arrow-v1")
 	for _, content := range []string{"P", "not Parquet at all", whole[:len(whole)-1], whole[:len(whole)/2], whole[1000:], gzipped(t, whole)} {
 		tr := trial{files: testenv.Files{"a.parquet": content}, reading: job.Reading{Field: "none"}}
-		wantError(t, tr.run(t).err, "cannot read a.parquet as Parquet")
+		wantError(t, tr.run(t).err, "a.parquet cannot be read as Parquet")
 	}
 	tr := trial{files: testenv.Files{"a.parquet": strings.Replace(whole, "w4 词15\n", "w4 词16\n", 1)}, reading: job.Reading{Field: "none"}}
 	wantError(t, tr.run(t).err, "checksum")
@@ -182,7 +177,7 @@ func FuzzParquet(f *testing.F) {
 		copy(data[int(at)%len(data):], patch)
 		reading := job.Reading{Field: arrowColumns[int(choice)%len(arrowColumns)]}
 		if choice >= 128 {
-			reading = job.Reading{Field: "messages.content", MoreFields: []string{"matrix", "even", "large", "real"}, GroupField: "small"}
+			reading = job.Reading{Field: "messages.content", MoreFields: []string{"matrix", "even", "large", "real"}, By: "small"}
 		}
 		o := trial{files: testenv.Files{"a.parquet": string(data)}, reading: reading, allowance: 32 << 20}.run(t)
 		if o.err != nil {

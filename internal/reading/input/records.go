@@ -1,106 +1,234 @@
 package input
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"unsafe"
 
+	"github.com/wordmill/wordmill/internal/counting/group"
+	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/buffer"
-	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/format"
+	"github.com/wordmill/wordmill/internal/reading/record"
+	"github.com/wordmill/wordmill/internal/result"
 )
 
-const (
-	// sampledRecords is the number of records whose field names are collected for a message.
-	sampledRecords = 200
-	// MaxGroup is the size in bytes of the longest value of the group's field, as it is written in the file.
-	MaxGroup = 64 << 10
+// sampledRecords is the number of records whose field names are collected for a message.
+const sampledRecords = 200
 
-	skipCost = "--skip-bad-records skips every such record, and then its words are not counted"
-)
+// counter passes the records of any format to a Consumer, and keeps the counters.
+type counter struct {
+	src       *record.Source
+	format    *format.Format
+	documents Documents
+	feeder    *feeder
+	counted   words.Collector
+	// fields are the ones that the job names. sampled is how many records have had their own listed.
+	fields  []string
+	sampled int
 
-// fieldsAndGroup lists the fields that are counted, and then that of the group if there is one.
-func (t *task) fieldsAndGroup() []string {
-	if t.reading.GroupField == "" {
-		return t.fields
-	}
-	return append(slices.Clip(t.fields), t.reading.GroupField)
+	// groupField is the index of the field that names the group, or -1. group is
+	// a copy of its value in the current record, and groupValues counts such values.
+	groupField, groupValues int
+	group                   record.Value
+
+	// These are addValue and keepGroup, which would otherwise be allocated for each record.
+	takeValue, takeGroup func(record.Value) error
 }
 
-// noteField records that one of several fields exists, so that a misspelt one can fail the job.
-func (t *task) noteField(field int) {
-	if len(t.fields) > 1 {
-		t.counters.FoundFields |= 1 << field
+// newCounter prepares for a text of about expectedBytes.
+func newCounter(src *record.Source, consumer Consumer, expectedBytes int64) *counter {
+	c := &counter{
+		src:       src,
+		documents: consumer.Documents,
+		feeder:    newFeeder(consumer.Text, src.Budget, expectedBytes),
+		counted:   words.Collector{Sink: consumer.Counted},
+		fields:    src.Reading.FieldList(),
 	}
+	c.takeValue, c.takeGroup, src.MayJoin = c.addValue, c.keepGroup, consumer.Documents == nil
+	return c
 }
 
-// sampleFields collects the names of a record's fields, for as long as the job might fail for lack of a field.
-// A task that has no fields to count only collects them, and ends with errSampled.
-func (t *task) sampleFields(offset int64, list func(see func(name string))) error {
-	if t.sampled < sampledRecords && !t.counters.HasFound(len(t.fields)) {
-		t.sampled++
-		list(t.counters.Fields.Add)
+// total returns the counters of all that has been read.
+func (c *counter) total() job.ReadCounters {
+	total := *c.src.Counters
+	if total.HasFound(len(c.fields)) {
+		total.Fields = ""
 	}
-	if len(t.fields) == 0 && (t.sampled == sampledRecords || offset > maxSample) {
-		return errSampled
-	}
-	return nil
+	return total
 }
 
-// keepGroup returns a valid copy of a group's name, which starts at offset.
-func (t *task) keepGroup(name []byte, offset int64) ([]byte, error) {
-	if len(name) > MaxGroup {
-		return nil, recordError{"a group's name that is too long", offset, fmt.Errorf("the field %q must not be longer than 64 KiB", t.reading.GroupField)}
-	}
-	name, err := t.validText(name, offset)
-	t.group = append(t.group[:0], name...)
-	return t.group, err
-}
-
-func (t *task) severalGroups() error {
-	return fmt.Errorf("the field %q has several values, but a record can be in only one group", t.reading.GroupField)
-}
-
-// malformed explains a record that cannot be parsed. A wrong encoding is reported first, because it can cause syntax errors.
-func (t *task) malformed(record []byte, offset int64, cause error) error {
-	if _, err := t.validText(charset.WholeRunes(record), offset); err != nil {
-		return err
-	}
-	return recordError{"a malformed record", offset, cause}
-}
-
-// addValidText applies --on-invalid to a value of the record at offset, and adds it.
-func (t *task) addValidText(text []byte, offset int64) error {
-	text, err := t.validText(text, offset)
+// countRecords reads the open piece.
+func (c *counter) countRecords(f *format.Format) (err error) {
+	c.chooseFields(f)
+	records, err := f.Open(c.src)
 	if err != nil {
 		return err
 	}
-	return t.addText(text, offset)
+	defer func() { err = cmp.Or(err, records.Close()) }()
+	if f.HasRecords {
+		c.noteFields(records)
+	}
+	for {
+		if err = records.Next(); err == nil {
+			err = c.countRecord(records)
+		}
+		switch err { //nolint:errorlint // An error that wraps io.EOF is not the end.
+		case nil:
+		case record.ErrSkipped:
+			c.src.Counters.BadRecords++
+			c.sampleFields(records)
+		case io.EOF:
+			if f.HasRecords && c.documents == nil {
+				return c.feeder.end()
+			}
+			return nil
+		default:
+			return err
+		}
+	}
 }
 
-// validText applies --on-invalid to a record's bytes, which start at offset.
-func (t *task) validText(text []byte, offset int64) ([]byte, error) {
-	at := charset.FirstInvalid(text)
-	if at < 0 {
-		return text, nil
+func (c *counter) chooseFields(f *format.Format) {
+	if f == c.format {
+		return
 	}
-	if t.reading.OnInvalid != job.ReplaceInvalid {
-		return nil, charset.InvalidError{Charset: charset.UTF8, Byte: text[at], Offset: offset + int64(at)}
+	fields := slices.Clip(c.fields)
+	if len(fields) == 0 || !f.HasRecords {
+		fields = []string{f.DefaultField}
 	}
-	if err := t.budget.Resize(buffer.Repair, &t.repaired, at+len("\uFFFD")*(len(text)-at)); err != nil {
-		return nil, lineError(offset, err)
+	c.format, c.src.Counted, c.groupField = f, len(fields), -1
+	if by := c.src.Reading.By; by != "" && f.HasRecords {
+		if !slices.Contains(fields, by) {
+			fields = append(fields, by)
+		}
+		c.groupField = slices.Index(fields, by)
 	}
-	written, _, err := charset.UTF8.Replacing().Transform(t.repaired, text, true)
-	return t.repaired[:written], err
+	c.src.Fields = fields
 }
 
-// endRecords scans the last records of a file.
-func (t *task) endRecords() error {
-	if t.documents != nil || t.feeder.scanner == nil {
+// noteFields reports whether a record has something to count. It notes which of several fields exist, so that a misspelt one can fail the job.
+func (c *counter) noteFields(r record.Reader) (filled bool) {
+	for field := range c.src.Counted {
+		presence := r.Has(field)
+		if filled = filled || presence == record.Filled; presence != record.Absent && c.src.Counted > 1 {
+			c.src.Counters.FoundFields |= 1 << field
+		}
+	}
+	c.sampleFields(r)
+	return filled
+}
+
+// sampleFields collects the names of a record's fields, for as long as the job might fail for lack of a field.
+func (c *counter) sampleFields(r record.Reader) {
+	if counters := c.src.Counters; c.sampled < sampledRecords && !counters.HasFound(len(c.fields)) {
+		c.sampled++
+		r.ListFields(counters.Fields.Add)
+	}
+}
+
+func (c *counter) countRecord(r record.Reader) (err error) {
+	c.group.Text, c.groupValues = c.group.Text[:0], 0
+	if counters := c.src.Counters; c.format.HasRecords {
+		if !c.noteFields(r) {
+			counters.SkippedRecords++
+			return nil
+		}
+		if c.groupField >= 0 {
+			if err := r.Read(c.groupField, c.takeGroup); err != nil {
+				return err
+			}
+		}
+		counters.Records++
+		counters.Documents++
+	}
+	if c.documents != nil {
+		err = c.documents.Begin(Document{File: c.src.Location, IsRecord: c.format.HasRecords, Group: c.group.Text})
+	}
+	for field := 0; field < c.src.Counted && err == nil; field++ {
+		if field != c.groupField {
+			err = r.Read(field, c.takeValue)
+		} else if c.groupValues > 0 {
+			err = c.addValue(c.group) // A field can be read only once.
+		}
+	}
+	if c.documents != nil && err == nil {
+		return c.documents.End()
+	}
+	return err
+}
+
+func (c *counter) keepGroup(value record.Value) error {
+	by := c.src.Reading.By
+	switch c.groupValues++; {
+	case value.Stream != nil || len(value.Text) > group.MaxName:
+		return record.Error{What: "a group's name that is too long", Offset: value.Offset, Cause: fmt.Errorf(
+			"the field %q must not be longer than %d KiB: choose another field for --by", by, group.MaxName>>10)}
+	case c.groupValues == 1:
+		c.group = record.Value{Text: append(c.group.Text[:0], value.Text...), Offset: value.Offset}
 		return nil
 	}
-	return t.feeder.end()
+	several := fmt.Errorf("the field %q has several values, but a record can be in only one group", by)
+	if c.format.CanSkip {
+		return c.src.Skippable(nil, value.Offset, several)
+	}
+	return c.src.Malformed(nil, value.Offset, several)
 }
 
-// readOnlyBytes avoids a copy of what may be a large value.
-func readOnlyBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+// addValue adds one text of a document. If nobody asks for documents, many values share a block, and only a line feed lies between them.
+func (c *counter) addValue(value record.Value) error {
+	if value.Stream != nil {
+		return c.feeder.feed(value.Stream, value.Offset)
+	}
+	err := c.feeder.writeRecord(value.Text)
+	if err == nil && c.documents != nil {
+		err = c.feeder.end()
+	}
+	if err == nil {
+		return nil
+	}
+	if word, long := errors.AsType[longWordError](err); long {
+		return longWordError{value.Offset, word.short}
+	}
+	return err
+}
+
+// countRows reads the open piece of an earlier result.
+func (c *counter) countRows(f *format.Format) error {
+	inGroup := false
+	for row, err := range f.Rows(c.src) {
+		word := row.Word
+		switch {
+		case err != nil:
+		case len(word) > words.MaxLength:
+			err = longWordError{offset: row.Offset}
+		case row.Count == 0:
+			continue
+		case c.src.Reading.By == "":
+			word = row.Key()
+		case !inGroup || !row.HasGroup || row.Group != string(c.group.Text):
+			inGroup, err = true, c.enterGroup(row)
+		}
+		if err == nil {
+			err = c.counted.AddCount(nil, word, row.Count)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.counted.Flush()
+}
+
+func (c *counter) enterGroup(row result.Row) error {
+	if !row.HasGroup {
+		return record.Error{What: "a word with no group", Offset: row.Offset, Cause: errors.New(
+			"--by group takes only results that were counted with --by or --by-file")}
+	}
+	c.groupValues = 0
+	if err := cmp.Or(c.keepGroup(record.Value{Text: []byte(row.Group), Offset: row.Offset}), c.counted.Flush()); err != nil {
+		return err
+	}
+	return c.documents.Begin(Document{File: c.src.Location, Group: c.group.Text})
+}

@@ -120,7 +120,7 @@ func TestLongRecords(t *testing.T) {
 
 func TestCounts(t *testing.T) {
 	t.Parallel()
-	tr := trial{reading: job.Reading{Format: job.CountsInput}, files: testenv.Files{
+	tr := trial{reading: job.Reading{InputFormat: job.CountsInput}, files: testenv.Files{
 		"part-r-00000":           "\t3\na\tb\t2\n \t4\nw\t2147483648\nzero\t0\n",
 		"part-r-00001.gz":        gzipped(t, "w\t2147483648\n"),
 		"part-r-00002.jsonl.zst": zstdWith(t, `{"word":"a\tb","count":9007199254740993}`+"\n"),

@@ -1,76 +1,128 @@
 package input
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"sync/atomic"
 
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/format"
+	"github.com/wordmill/wordmill/internal/reading/record"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// maxSample is the offset after which a sample takes no further line.
-const maxSample = 4 << 20
+// The functions in this file look into the start of a file, without counting it.
 
-var errSampled = errors.New("the sample is complete")
+const (
+	// maxSample is the offset after which a sample takes no further record.
+	maxSample = 4 << 20
+	// sampleMemory is for one file at a time, and inspectionMemory for each of several at once.
+	sampleMemory, inspectionMemory = 256 << 20, 16 << 20
+)
 
-// newSample prepares to read the start of a file, without counting it.
-func newSample(ctx context.Context, reading job.Reading) (*task, error) {
-	const memory = 512 << 20
-	reading.OnInvalid = job.ReplaceInvalid
-	reader := Reader{Spec: job.Spec{Rules: job.CurrentRules, Reading: reading}, Memory: memory, Progress: new(atomic.Int64)}
-	return reader.newTask(ctx, nil, Consumer{})
+// Opener returns a function that opens any range of a file, which may be in the job's uploads.
+func Opener(ctx context.Context, files store.Store, spec job.Spec, file job.File) record.Opener {
+	return fetcher{files, spec.Uploads()}.stream(ctx, job.Piece{File: file}).open
 }
 
-// wholeFile is the source of a file that has not been uploaded.
-func wholeFile(ctx context.Context, files store.Store, file job.File) source {
-	return fetcher{store: files}.stream(ctx, job.Piece{File: file, End: file.Size})
+func whole(file job.File, open record.Opener) source {
+	return source{job.Piece{File: file, End: file.Size}, open}
 }
 
-// listFields lists the fields that can be counted in a file of records, or in its first records.
-// With an error, it still returns the fields that it saw before.
-func listFields(ctx context.Context, src source, reading job.Reading) (job.FieldNames, error) {
-	reading.SkipBadRecords = true
-	t, err := newSample(ctx, reading)
-	if err != nil {
-		return "", err
-	}
-	k := KindOf(src.Location, reading)
-	if !k.HasFields() {
-		k.Format = job.JSONLInput
-	}
-	// A task that has no fields to count only lists them.
-	t.name, t.fields = src.Location, nil
-	err = t.readAs(src, k)
-	return t.counters.Fields, unlessSampled(err)
+// Inspection says what Inspect looks for, besides a file's compression.
+type Inspection struct {
+	// OfPipe is that of format.Head.
+	OfPipe bool
+	// MeasureFrom is the likely size of text from which a compressed file is looked into, so that it can be cut.
+	MeasureFrom int64
 }
 
-// SampleWords returns up to limit words from the start of one part of an earlier result.
-// With an error, it still returns the words that it saw before.
-func SampleWords(ctx context.Context, files store.Store, file job.File, reading job.Reading, limit int) (sample [][]byte, err error) {
-	t, err := newSample(ctx, reading)
-	if err != nil || file.Size == 0 {
-		return nil, err
+// Inspect notes in a file what the planner can learn only by opening it. It fails only if the
+// file cannot be opened. Whatever is wrong with the content is left for the map task to explain.
+func Inspect(ctx context.Context, spec job.Spec, file *job.File, open record.Opener, wanted Inspection) (format.Kind, error) {
+	memory := int64(inspectionMemory)
+	if wanted.OfPipe {
+		memory = sampleMemory
 	}
-	t.counted.Sink = func(batch words.Batch) error {
-		for _, span := range batch.Positions {
-			if sample = append(sample, bytes.Clone(batch.Text[span.Start:span.End])); len(sample) == limit || t.records.Offset() > maxSample {
-				return errSampled
-			}
+	c := newOpener(ctx, spec, memory, new(atomic.Int64)).newContent(whole(*file, open))
+	isLarge := func(compression compressed.Format) bool {
+		return compression.Properties().Ratio*file.Size >= wanted.MeasureFrom
+	}
+	head := format.Head{OfPipe: wanted.OfPipe, Read: func(compression compressed.Format) ([]byte, error) {
+		if file.Size == 0 || compression != "" && !wanted.OfPipe && !isLarge(compression) {
+			return nil, nil
 		}
-		return nil
+		return c.fetchHead(compression)
+	}}
+	c.kind, _ = c.identifier.Identify(*file, head)
+	c.identifier.Note(file, c.kind)
+	if c.kind.Compression != "" && isLarge(c.kind.Compression) {
+		if blocks, textSize, err := compressed.Measure(c.compressedFile()); err == nil {
+			file.Blocks, file.TextSize = blocks, textSize
+		}
 	}
-	if err = t.readAs(wholeFile(ctx, files, file), KindOf(file.Location, reading)); !errors.Is(err, errSampled) {
-		_ = t.counted.Flush()
-	}
-	return sample, unlessSampled(err)
+	return c.kind, c.close()
 }
 
-func unlessSampled(err error) error {
-	if errors.Is(err, errSampled) {
-		return nil
+// sample calls look with the records of a file, in which it ignores invalid bytes. It returns the store's failure apart from other errors.
+func sample(ctx context.Context, spec job.Spec, src source, fields []string, look func(record.Reader, *record.Source) error) (failure, _ error) {
+	spec.Reading.OnInvalid = job.ReplaceInvalid
+	o := newOpener(ctx, spec, sampleMemory, new(atomic.Int64))
+	o.records.Fields, o.records.Counted = fields, len(fields)
+	c, err := o.open(src)
+	if err == nil {
+		var records record.Reader
+		if records, err = c.kind.Open(o.records); err == nil {
+			err = cmp.Or(look(records, o.records), records.Close())
+		}
 	}
-	return err
+	return c.close(), c.finish(err)
+}
+
+// IsDescription reports whether a file that is format.IsNamedAsDescription really is one. It is data if it starts with a record.
+func IsDescription(ctx context.Context, spec job.Spec, file job.File, open record.Opener) (bool, error) {
+	if file.Size == 0 || format.IsDatasetMetadata(file.Location) {
+		return true, nil
+	}
+	spec.Reading.SkipBadRecords = false
+	failure, err := sample(ctx, spec, whole(file, open), spec.Reading.FieldList(), func(r record.Reader, _ *record.Source) error { return r.Next() })
+	return err != nil, failure
+}
+
+// RefuseWithoutField says that a file of records needs --field. Unless the file is empty, it lists the fields to choose from.
+func RefuseWithoutField(ctx context.Context, spec job.Spec, file job.File, open record.Opener) error {
+	// The file is read as it would be with a field.
+	spec.Reading.Field, spec.Reading.SkipBadRecords = "any", true
+	var choices, otherwise string
+	if !format.NewIdentifier(spec).Expect(file).ReadsRanges {
+		otherwise = ". With --input-format text, every file is counted as plain text, including the field names and punctuation of JSON"
+	}
+	if file.Size > 0 {
+		var fields job.FieldNames
+		_, err := sample(ctx, spec, whole(file, open), nil, func(r record.Reader, src *record.Source) error { return listFields(r, src, &fields) })
+		if fields != "" {
+			choices = fmt.Sprintf(" (it has %s)", fields)
+		} else if err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s holds records: name the field to count with --field%s%s", file.Location, choices, otherwise)
+}
+
+// listFields adds the fields of a file's header, and those of its first records.
+func listFields(r record.Reader, src *record.Source, fields *job.FieldNames) error {
+	r.ListFields(fields.Add)
+	for n := 0; n < sampledRecords && src.Text.Offset() <= maxSample; n++ {
+		if err := r.Next(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil && !errors.Is(err, record.ErrSkipped) {
+			return err
+		}
+		r.ListFields(fields.Add)
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/support/panics"
 )
 
@@ -56,19 +57,12 @@ func NewSharedPipes(tasks int, taskMemory int64) *SharedPipes {
 	}
 }
 
-// CanSharePipes reports whether a job's tasks may each get any lines of its text, without hearing where documents begin.
-func CanSharePipes(spec job.Spec) bool {
-	// A mapper may be so slow that its tasks need much less than a block each.
-	return spec.Counting.Indivisible() <= job.Line && spec.Span(true) == words.Line &&
-		!spec.Grouped() && spec.Counting.Mapper == "" && spec.Reading.Format != job.CountsInput
-}
-
-// Share takes over the job's pipes, the first of which must have been peeked at. It returns the split that each map task gets.
+// Share takes over the job's pipes, and returns the split that each map task gets.
 func (s *SharedPipes) Share(pipes []*Pipe) job.Split {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.pipes = pipes
-	return job.Split{{File: pipes[0].file(), Piped: true}}
+	return job.Split{{File: pipes[0].file, Piped: true}}
 }
 
 // Arrived returns how many bytes of the pipes have been read. It is zero if s is nil.
@@ -81,16 +75,21 @@ func (s *SharedPipes) Arrived() int64 {
 
 // memoryFor returns a task's share of the memory for reading the pipes.
 func (s *SharedPipes) memoryFor(r Reader, split job.Split) int64 {
+	return (bytesAhead+s.readerOfAll(r).allowance(split))/(s.memory/r.Memory) + blocksPerTask*blockSize
+}
+
+// readerOfAll turns a task's Reader into the one that reads the pipes.
+func (s *SharedPipes) readerOfAll(r Reader) Reader {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	// Nothing is known yet of the pipes after the first.
-	all := Reader{Spec: r.Spec, Memory: s.memory, ExpectWindows: len(s.pipes) > 1}
-	return all.MemoryFor(job.Split{{File: split[0].File}})/(s.memory/r.Memory) + blocksPerTask*blockSize
+	r.Memory, r.Frugal = s.memory, len(s.pipes) == 1
+	return r
 }
 
 // read gives a task's scanner blocks of text until the pipes end. The first
 // task to call it starts the reading, and gets the counters of all the pipes.
-func (s *SharedPipes) read(ctx context.Context, r Reader, scanner words.Scanner) (_ job.ReadCounters, err error) {
+func (s *SharedPipes) read(ctx context.Context, r Reader, split job.Split, scanner words.Scanner) (_ job.ReadCounters, err error) {
 	s.mutex.Lock()
 	isFirst, isRepeat := len(s.joined) == 0, s.joined[r.TaskNumber]
 	s.joined[r.TaskNumber] = true
@@ -103,7 +102,7 @@ func (s *SharedPipes) read(ctx context.Context, r Reader, scanner words.Scanner)
 		readCtx, stop := context.WithCancelCause(ctx)
 		defer func() { stop(err) }()
 		go func() {
-			s.err = panics.Catch(func() error { return s.readAll(readCtx, r) })
+			s.err = panics.Catch(func() error { return s.readAll(readCtx, s.readerOfAll(r), split) })
 			close(s.blocks)
 			close(s.sequel)
 		}()
@@ -139,22 +138,17 @@ func (s *SharedPipes) scanBlocks(ctx context.Context, scanner words.Scanner) err
 	}
 }
 
-func (s *SharedPipes) readAll(ctx context.Context, r Reader) error {
+func (s *SharedPipes) readAll(ctx context.Context, r Reader, split job.Split) error {
 	for range cap(s.free) {
 		s.free <- paddedBuffer(blockSize)
 	}
-	r.Memory = s.memory
-	cuts := textCuts(r.Spec.Counting.Indivisible(), r.Spec.Counting)
-	scanners := &distributor{ctx: ctx, pipes: s, separators: cuts.separators, next: s.blocks}
-	t, err := r.newTask(ctx, job.Split{{End: blockSize}}, Consumer{Text: scanners})
-	if err != nil {
-		return err
-	}
+	scanners := &distributor{ctx: ctx, pipes: s, separators: format.TextCuts(r.Spec).Separators, next: s.blocks}
+	t := r.newTask(ctx, split, Consumer{Text: scanners})
 	for _, pipe := range s.pipes {
 		if err := t.readPipe(pipe, r.SpillDir, &s.arrived); err != nil {
 			return err
 		}
 	}
-	s.counters = t.finalCounters()
+	s.counters = t.counter.total()
 	return nil
 }

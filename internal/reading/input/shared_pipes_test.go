@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
 type discardingScanner struct{}
@@ -17,7 +18,7 @@ func (discardingScanner) Scan(block []byte, _ bool) (int, error) { return len(bl
 // A second attempt would find the pipe empty, and its commit would lose the words of the first.
 func TestTaskCannotReadSharedPipesTwice(t *testing.T) {
 	const memory = 64 << 20
-	pipe := NewPipe(StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("some words")), nil })
+	pipe := NewPipe(record.StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("some words")), nil })
 	if _, err := pipe.Peek(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +28,7 @@ func TestTaskCannotReadSharedPipesTwice(t *testing.T) {
 		task int
 		want error
 	}{{0, nil}, {1, nil}, {0, errPipeIsSpent}} {
-		reader := Reader{Spec: job.Spec{Rules: job.CurrentRules}, Memory: memory, Progress: new(atomic.Int64), Pipes: pipes, TaskNumber: attempt.task}
+		reader := Reader{Spec: job.Spec{Edition: job.CurrentEdition}, Memory: memory, Progress: new(atomic.Int64), Pipes: pipes, TaskNumber: attempt.task}
 		if _, err := reader.Read(t.Context(), split, Consumer{Text: discardingScanner{}}); !errors.Is(err, attempt.want) {
 			t.Errorf("task %d: got %v, want %v", attempt.task, err, attempt.want)
 		}

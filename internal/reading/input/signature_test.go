@@ -11,6 +11,7 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -33,8 +34,6 @@ func TestCompressionIsKnownByItsSignature(t *testing.T) {
 	for _, text := range []string{"BZh", "BZh9 is how bzip2 starts", "BZh91AY&SY is how a block starts", "P*M is no frame"} {
 		trial{files: testenv.Files{"a": text}, splitSize: 5}.run(t).wantWords(t, text)
 	}
-	wantError(t, trial{files: testenv.Files{"a": gzipped(t, "red")}, firstRules: true}.run(t).err, "compressed data")
-	wantError(t, trial{files: testenv.Files{"a.gz": zstdWith(t, "red")}, firstRules: true}.run(t).err, "damaged")
 }
 
 func TestACompressedFileIsExactAtAnySplitSize(t *testing.T) {
@@ -100,15 +99,20 @@ func TestUnusualFilesAreNotCalledDamaged(t *testing.T) {
 	}
 }
 
-func TestAWindowThatWasNotPlannedForIsReported(t *testing.T) {
+func TestAFrugalReaderAsksForTheMemoryOfAWindowThatWasNotPlannedFor(t *testing.T) {
 	t.Parallel()
-	tr := trial{files: testenv.Files{"a": zstdWith(t, "red")}}
-	reader := Reader{Store: memoryStore{files: tr.files}, Spec: job.Spec{Rules: job.CurrentRules}, Memory: 1 << 30, Progress: new(atomic.Int64)}
+	// This is a zstd frame with a window of 64 MiB.
+	tr := trial{files: testenv.Files{"a": "\x28\xb5\x2f\xfd\x00\x80\x19\x00\x00red"}}
+	reader := Reader{Store: memoryStore{files: tr.files}, Memory: 1 << 30, Frugal: true, Progress: new(atomic.Int64)}
 	split := tr.splits(t)[0]
 	planned := reader.MemoryFor(split)
 	_, err := reader.Read(t.Context(), split, Consumer{Text: new(recordingScanner)})
-	if reader.ExpectWindows = true; !errors.Is(err, ErrUnexpectedWindow) || reader.MemoryFor(split) <= planned {
-		t.Errorf("got %v, and then %d bytes in place of %d", err, reader.MemoryFor(split), planned)
+	if short, ok := errors.AsType[buffer.ShortError](err); !ok || short.TaskMemory() > reader.Memory {
+		t.Fatalf("got %v, want a shortage that the task's own memory covers", err)
+	}
+	reader.Frugal = false
+	if _, err = reader.Read(t.Context(), split, Consumer{Text: new(recordingScanner)}); err != nil || reader.MemoryFor(split) <= planned {
+		t.Errorf("got %v, and %d bytes in place of %d", err, reader.MemoryFor(split), planned)
 	}
 }
 

@@ -3,7 +3,6 @@ package input
 import (
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"golang.org/x/text/encoding"
@@ -94,7 +93,7 @@ func TestEachFileAndRecordEndsWithOneLineFeed(t *testing.T) {
 	var got recordingScanner
 	f := newFeeder(&got, nil, 0)
 	for _, file := range []string{"a", "", "b\n", "c\r"} {
-		must(t, f.feed(strings.NewReader(file)))
+		must(t, f.feed(strings.NewReader(file), 0))
 	}
 	for _, record := range []string{"d", "", "e\n", "f\r"} {
 		must(t, f.writeRecord([]byte(record)))
@@ -107,31 +106,17 @@ func TestEachFileAndRecordEndsWithOneLineFeed(t *testing.T) {
 
 func TestBytesThatTheStandardAccepts(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ label, content, want, firstRelease string }{
-		{"gbk", "\xb4\xca \x94\x39\xfc\x36", "词 😀", "词 \uFFFD9\uFFFD6"},
-		{"latin1", "a\x81 \x80\x9d\xe9", "a\u0081 €\u009dé", "a\uFFFD €\uFFFDé"},
-		{"windows-1251", "\xe4\x98", "д\u0098", "д\uFFFD"},
-		{"iso-8859-2", "a\x85", "a\u0085", "a\uFFFD"},
-		{"iso-8859-8-i", "\xe0\x85", "א\u0085", "א\uFFFD"},
+	for _, c := range []struct{ label, content, want string }{
+		{"gbk", "\xb4\xca \x94\x39\xfc\x36", "词 😀"},
+		{"latin1", "a\x81 \x80\x9d\xe9", "a\u0081 €\u009dé"},
+		{"windows-1251", "\xe4\x98", "д\u0098"},
+		{"iso-8859-2", "a\x85", "a\u0085"},
+		{"iso-8859-8-i", "\xe0\x85", "א\u0085"},
 	} {
 		tr := trial{files: testenv.Files{"a": c.content}, reading: job.Reading{Encoding: c.label}}
 		for _, tr.splitSize = range []int64{0, 1} {
 			tr.run(t).wantWords(t, c.want)
 		}
-		tr.firstRules = true
-		wantError(t, tr.run(t).err, "a is not")
-		tr.reading.OnInvalid = job.ReplaceInvalid
-		tr.run(t).wantWords(t, c.firstRelease)
 	}
 	wantError(t, trial{files: testenv.Files{"a": "a \xdb"}, reading: job.Reading{Encoding: "windows-874"}}.run(t).err, "0xDB at offset 2")
-}
-
-func TestAnUnknownFormatOrEncodingIsNotReadAsText(t *testing.T) {
-	t.Parallel()
-	for says, reading := range map[string]job.Reading{"avro": {Format: "avro"}, "ebcdic": {Encoding: "ebcdic"}} {
-		files := testenv.Files{"a": "w"}
-		reader := Reader{Store: memoryStore{files: files}, Spec: job.Spec{Reading: reading}, Memory: 64 << 20, Progress: new(atomic.Int64)}
-		_, err := reader.Read(t.Context(), trial{files: files}.splits(t)[0], Consumer{Text: new(recordingScanner)})
-		wantError(t, err, says)
-	}
 }

@@ -17,7 +17,7 @@ var wet = warcRecord("warcinfo", "", "software: x\r\n") + warcRecord("conversion
 
 func TestWETPages(t *testing.T) {
 	t.Parallel()
-	tr := trial{files: testenv.Files{"a.warc.wet": wet}, reading: job.Reading{GroupField: "url"}}
+	tr := trial{files: testenv.Files{"a.warc.wet": wet}, reading: job.Reading{By: "url"}}
 	for _, tr.readSize = range []int{0, 1} {
 		tr.wantDocuments(t, "a.warc.wet[http://a/]red fox\nWARC/1.0\n\n词\n|", "a.warc.wet[http://b/]hen\n|")
 	}
@@ -63,8 +63,8 @@ func TestWETUnderAnotherNameIsNotCountedWithItsHeaders(t *testing.T) {
 	const page = "WARC/1.0\r\nWARC-Type: conversion\r\nContent-Length: 3\r\n\r\nred\r\n\r\n"
 	tr := trial{files: testenv.Files{"crawl": gzipped(t, page)}}
 	wantError(t, tr.run(t).err, "crawl is a WET file", "--input-format wet")
-	tr.reading.Format = job.WETInput
+	tr.reading.InputFormat = "wet"
 	tr.run(t).wantWords(t, "red")
-	tr.reading.Format = job.TextInput
+	tr.reading.InputFormat = job.TextInput
 	tr.run(t).wantWords(t, page)
 }

@@ -6,22 +6,13 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/wordmill/wordmill/internal/job"
 )
 
-// Filter narrows the files that are found below a folder or by a glob. A pattern with
+// matcher applies --include and --exclude to a path, one name at a time. A pattern with
 // no slash is tried on each name in a file's path, and one with a slash on the path
 // from the folder. A pattern that matches a folder matches everything in it.
-type Filter struct {
-	Include, Exclude []string
-}
-
-// Validate checks the patterns.
-func (f Filter) Validate() error {
-	_, err := f.compile()
-	return err
-}
-
-// matcher is a Filter that follows a path one name at a time.
 type matcher struct {
 	include, exclude []glob
 }
@@ -32,7 +23,7 @@ type filterState struct {
 	include, exclude []globState
 }
 
-func (f Filter) compile() (m matcher, err error) {
+func newMatcher(f job.PathFilter) (m matcher, err error) {
 	if m.include, err = compilePatterns(f.Include); err != nil {
 		return m, fmt.Errorf("--include: %w", err)
 	}

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/wordmill/wordmill/internal/job"
 )
 
 // HadoopTemporary is the folder that holds the output of a Hadoop or Spark job until the job commits.
@@ -17,7 +15,7 @@ const HadoopTemporary = "_temporary"
 // docs/input.md has the same list.
 var bookkeeping = []string{
 	// Hadoop
-	job.SuccessName, HadoopTemporary, "_logs", "_partition.lst", "__magic", "__magic_job-*",
+	"_SUCCESS", HadoopTemporary, "_logs", "_partition.lst", "__magic", "__magic_job-*",
 	// Spark, Parquet and Databricks
 	"_metadata", "_common_metadata", "_spark_metadata", "_started_[0-9]*", "_committed_[0-9]*", "_committed_vacuum*",
 	// Hive and Impala

@@ -3,7 +3,11 @@
 // and archives all use it, so they give the same answers.
 package pathfilter
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
 
 // Selector follows the paths below one input, one name at a time.
 type Selector struct {
@@ -23,9 +27,9 @@ type State struct {
 }
 
 // New returns the Selector of an input. The pattern is empty if the input is a plain folder.
-func New(pattern string, filter Filter, hidden bool) (s Selector, err error) {
-	if s.glob, err = newGlob(pattern, hidden); err == nil {
-		s.filter, err = filter.compile()
+func New(pattern string, filter job.PathFilter) (s Selector, err error) {
+	if s.glob, err = newGlob(pattern, filter.Hidden); err == nil {
+		s.filter, err = newMatcher(filter)
 	}
 	return s, err
 }

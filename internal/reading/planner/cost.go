@@ -3,28 +3,16 @@ package planner
 import (
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/compressed"
-	"github.com/wordmill/wordmill/internal/reading/input"
+	"github.com/wordmill/wordmill/internal/reading/format"
 )
 
 // Work is an estimate of CPU time. Its unit is the time to count one byte of plain
 // text with the default settings, so 1 GiB is 2 to 4 seconds on one core.
 type Work int64
 
-// These are what each setting adds to the work for one byte of text. Whatever is
-// not listed adds next to nothing. They are rounded from the measured CPU times
-// that docs/performance.md gives under "What a byte costs".
-var (
-	compressionCost = map[compressed.Format]Work{
-		compressed.Zstd: 1, compressed.Gzip: 1, compressed.Deflate: 1, compressed.XZ: 14, compressed.Bzip2: 11,
-	}
-	formatCost    = map[job.InputFormat]Work{job.JSONLInput: 1, job.JSONInput: 1, job.CSVInput: 1, job.TSVInput: 1, job.UnquotedTSVInput: 1, job.ParquetInput: 1}
-	tokenizerCost = map[words.Tokenizer]Work{words.Unicode: 1, words.Chinese: 35}
-)
-
+// These are what a setting adds to the work for one byte of text. The tables of formats, compressions and tokenizers
+// have the rest. All are rounded from the measured CPU times that docs/performance.md gives under "What a byte costs".
 const (
-	// regexCost is for an expression with many short matches. One that reads only the start of each line adds nothing.
-	regexCost Work = 2
 	// nGramCost is for each word of an n-gram after the first.
 	nGramCost Work = 2
 	// extraStepCost is for finding phrases, or for counting by document or by file.
@@ -34,30 +22,22 @@ const (
 )
 
 // readingCost is the work of getting the text out of one stored byte of a file.
-func readingCost(k input.Kind) Work {
-	if k.Archive == job.Zip {
-		return readingCost(input.Kind{Compression: compressed.Deflate})
-	}
-	return Work(k.LikelySize(1)) * (compressionCost[k.Compression] + formatCost[k.Format])
-}
+func readingCost(k format.Kind) Work { return Work(k.LikelySize(1) * k.ReadingCost()) }
 
 // droppingCost is the work of passing over one byte of a stream's text. Even a tar archive that is not compressed has to be fetched.
-func droppingCost(k input.Kind) float64 {
+func droppingCost(k format.Kind) float64 {
 	// Dropped text is not handed on. Also, most text costs more to count than the repeated text that defines Work.
 	const fetching, discount = 0.1, 0.5
-	return max(float64(compressionCost[k.Compression])-discount, fetching)
+	return max(float64(k.Compression.Properties().Cost)-discount, fetching)
 }
 
 // countingCost is the work of counting one byte of text.
 func countingCost(c job.Counting) Work {
-	cost := 1 + tokenizerCost[c.Tokenizer] + nGramCost*Work(max(c.NGram-1, 0))
-	if c.Phrases != "" || c.Documents || c.ByFile {
+	cost := 1 + Work(words.TokenizerOf(c).Cost) + nGramCost*Work(max(c.NGram-1, 0))
+	if c.Phrases != "" || c.CountDocuments || c.ByFile {
 		cost += extraStepCost
 	}
-	switch {
-	case c.Regex != "":
-		cost += regexCost
-	case c.Mapper != "":
+	if c.Mapper != "" {
 		cost += mapperCost
 	}
 	return cost
@@ -77,7 +57,7 @@ type totals struct {
 	reading, opening Work
 }
 
-func (t *totals) add(file job.File, k input.Kind, sign int64) {
+func (t *totals) add(file job.File, k format.Kind, sign int64) {
 	t.text += sign * k.LikelySize(file.Size)
 	t.reading += Work(sign*file.Size) * readingCost(k)
 	t.opening += Work(sign) * openingCost(file.Location)
@@ -87,7 +67,9 @@ func (t *totals) add(file job.File, k input.Kind, sign int64) {
 func (l *Listing) TextBytes() int64 { return l.totals.text }
 
 // Work estimates the work of all the map tasks together.
-func (l *Listing) Work(counting job.Counting) Work {
+func (l *Listing) Work() Work { return l.workOf(l.spec.Counting) }
+
+func (l *Listing) workOf(counting job.Counting) Work {
 	work := l.totals.reading + Work(l.totals.text)*countingCost(counting)
 	if countsOpening(counting) {
 		work += l.totals.opening

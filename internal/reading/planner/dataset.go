@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/input"
 )
 
@@ -16,7 +17,7 @@ type description struct {
 
 // holdsBack reports whether a file may only describe the records beside it. A file that the user named is always read.
 func (l *lister) holdsBack(file listed, identity job.Location) bool {
-	if l.listing.reading.Field == "" || file.Location == l.current || file.Stream > 0 || !input.IsNamedAsDescription(file.Location) {
+	if l.spec.Reading.Field == "" || file.Location == l.current || file.Stream > 0 || !format.IsNamedAsDescription(file.Location) {
 		return false
 	}
 	l.descriptions = append(l.descriptions, description{file, identity})
@@ -28,7 +29,7 @@ func (l *lister) settleDescriptions(ctx context.Context) error {
 	descriptions, hasData := l.descriptions, l.found > 0
 	l.descriptions = nil
 	for _, held := range descriptions {
-		isDescription, err := input.IsDescription(ctx, l.store, held.file.File, l.listing.reading)
+		isDescription, err := input.IsDescription(ctx, l.spec, held.file.File, input.Opener(ctx, l.store, l.spec, held.file.File))
 		if err == nil && isDescription && hasData {
 			l.listing.passOver(filepath.Base(string(held.file.Location)))
 		} else if err == nil {

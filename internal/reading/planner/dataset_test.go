@@ -17,7 +17,7 @@ func TestADatasetsDescriptionsArePassedOverButNeverItsData(t *testing.T) {
 	for input, want := range map[string]string{
 		"set": "set/README.jsonl set/train.jsonl set/license.txt set/notice", "set/README.md": "set/README.md", "info": "info/dataset_info.json",
 	} {
-		got, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, job.Reading{Field: "text", SkipBadRecords: true})
+		got, _, err := listNames(t, dir, selection{Inputs: []string{input}}, job.Reading{Field: "text", SkipBadRecords: true})
 		if err != nil || got != want {
 			t.Errorf("%s gave %q, %v, want %q", input, got, err, want)
 		}

@@ -64,19 +64,19 @@ func (l *Listing) pinLiveLogs() {
 	}
 }
 
-// inspect looks into some files. If uploads is set, they are pipes that have been copied there.
-func (l *Listing) inspect(ctx context.Context, files store.Store, uploads job.Location, chosen []ranked) error {
+// inspect looks into some files. Those that are uploaded are pipes.
+func (l *Listing) inspect(ctx context.Context, files store.Store, chosen []ranked) error {
 	// To measure a file takes a few milliseconds, which only pays if it could be too large for one task.
 	worthMeasuring := l.TextBytes() / int64(2*cmp.Or(l.cores, coldStartSplits))
 	found := make([]job.File, len(chosen))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(inspectionsAtOnce)
 	for i, file := range chosen {
-		current := l.current(file)
-		wanted := input.Inspection{IsPipe: uploads != "", MeasureFrom: worthMeasuring}
+		found[i] = l.current(file)
+		wanted := input.Inspection{OfPipe: file.Uploaded, MeasureFrom: worthMeasuring}
 		group.Go(func() error {
-			return panics.Catch(func() (err error) {
-				found[i], err = input.Inspect(ctx, input.Opener(ctx, files, uploads, current), current, l.reading, wanted)
+			return panics.Catch(func() error {
+				_, err := input.Inspect(ctx, l.spec, &found[i], input.Opener(ctx, files, l.spec, found[i]), wanted)
 				return err
 			})
 		})

@@ -30,7 +30,7 @@ func TestOnlyLargeFilesAreOpenedToLearnTheirCompression(t *testing.T) {
 	member := gzipped(t, text)
 	members := minInspected/len(member) + 1
 	dir := testenv.Files{"large": strings.Repeat(member, members), "small": gzipped(t, "red")}.Write(t)
-	_, listing, err := listNames(t, dir, Selection{Inputs: []string{"."}}, job.Reading{})
+	_, listing, err := listNames(t, dir, selection{Inputs: []string{"."}}, job.Reading{})
 	must(t, err)
 	files, want := filesOf(t, listing), int64(members*len(text))
 	if large := files["large"]; large.Compression != ".gz" || large.TextSize < want*3/4 || large.TextSize > want*5/4 || files["small"].Compression != "" {
@@ -46,9 +46,9 @@ func TestLargeJSONArraysAreSharedAmongCoresWhole(t *testing.T) {
 	const record = `{"text":"red fox"}`
 	array := "[" + strings.Repeat(record+",", minInspected/len(record)) + record + "]"
 	dir := testenv.Files{"a.json": array, "b.json": array, "c.json": array, "d.json": array}.Write(t)
-	_, listing, err := listNames(t, dir, Selection{Inputs: []string{"."}}, job.Reading{Field: "text"})
+	_, listing, err := listNames(t, dir, selection{Inputs: []string{"."}}, job.Reading{Field: "text"})
 	must(t, err)
-	for split, err := range listing.Splits(Layout{Cores: 2}) {
+	for split, err := range listing.Splits(Layout{}) {
 		must(t, err)
 		if len(split) != 2 || !split[0].Whole() || !split[1].Whole() {
 			t.Errorf("a split has %+v, want two whole files", split)
@@ -65,7 +65,7 @@ func TestTheNewestFilesMayGrow(t *testing.T) {
 	dir := contents.Write(t)
 	path := filepath.Join(dir, "z.log")
 	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Minute)))
-	_, listing, err := listNames(t, dir, Selection{Inputs: []string{"."}}, job.Reading{})
+	_, listing, err := listNames(t, dir, selection{Inputs: []string{"."}}, job.Reading{})
 	must(t, err)
 	must(t, os.WriteFile(path, []byte("red fox"), 0o600))
 
@@ -81,16 +81,16 @@ func TestTheNewestFilesMayGrow(t *testing.T) {
 func TestTheFingerprintHasTheFiltersOnlyForArchives(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Files{"a.txt": "a", "b.zip": "b"}.Write(t)
-	fingerprint := func(input string, selection Selection) string {
-		selection.Inputs = []string{input}
-		_, listing, err := listNames(t, dir, selection, job.Reading{})
+	fingerprint := func(input string, chosen selection) string {
+		chosen.Inputs = []string{input}
+		_, listing, err := listNames(t, dir, chosen, job.Reading{})
 		must(t, err)
 		digest, err := listing.Fingerprint(t.Context(), store.Folders{}, func(job.Location) string { return "" })
 		must(t, err)
 		return digest
 	}
-	for _, changed := range []Selection{{Hidden: true}, {Filter: Filter{Include: []string{"a"}}}, {Filter: Filter{Exclude: []string{"a"}}}} {
-		if fingerprint("a.txt", changed) != fingerprint("a.txt", Selection{}) || fingerprint("b.zip", changed) == fingerprint("b.zip", Selection{}) {
+	for _, changed := range []selection{{Hidden: true}, {Include: []string{"a"}}, {Exclude: []string{"a"}}} {
+		if fingerprint("a.txt", changed) != fingerprint("a.txt", selection{}) || fingerprint("b.zip", changed) == fingerprint("b.zip", selection{}) {
 			t.Errorf("%+v must change the fingerprint of the archive, and only that", changed)
 		}
 	}

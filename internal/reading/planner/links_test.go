@@ -29,8 +29,8 @@ func TestALinkDoesNotHideItsTargetFromAFilter(t *testing.T) {
 		{exclude: "current/*.txt", want: "in/v1/a.txt in/v2/a.txt"},
 		{want: "in/current/a.txt in/v1/a.txt"},
 	} {
-		selection := Selection{Inputs: []string{"in"}, Filter: Filter{Include: strings.Fields(c.include), Exclude: strings.Fields(c.exclude)}}
-		if got, _, err := listNames(t, dir, selection, job.Reading{}); err != nil || got != c.want {
+		chosen := selection{Inputs: []string{"in"}, Include: strings.Fields(c.include), Exclude: strings.Fields(c.exclude)}
+		if got, _, err := listNames(t, dir, chosen, job.Reading{}); err != nil || got != c.want {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}
@@ -78,7 +78,7 @@ func (tr tree) eachPath(folder, prefix string, depth int, visit func(path, file 
 }
 
 // passes applies the manual's rules to one whole path, with none of the planner's code.
-func passes(name, pattern string, s Selection) bool {
+func passes(name, pattern string, s selection) bool {
 	matches := func(pattern string, anchored bool) bool {
 		for rest := name; rest != "."; rest = path.Dir(rest) {
 			if anchored && doublestar.MatchUnvalidated(pattern, rest) || !anchored && doublestar.MatchUnvalidated(pattern, path.Base(rest)) {
@@ -89,7 +89,7 @@ func passes(name, pattern string, s Selection) bool {
 	}
 	filters := func(p string) bool { return matches(strings.TrimPrefix(p, "./"), strings.Contains(p, "/")) }
 	return (s.Hidden || !strings.Contains("/"+name, "/.")) && (pattern == "" || matches(pattern, true)) &&
-		!slices.ContainsFunc(s.Filter.Exclude, filters) && (len(s.Filter.Include) == 0 || slices.ContainsFunc(s.Filter.Include, filters))
+		!slices.ContainsFunc(s.Exclude, filters) && (len(s.Include) == 0 || slices.ContainsFunc(s.Include, filters))
 }
 
 func TestAFileIsListedOnceIfAnyPathToItPasses(t *testing.T) {
@@ -102,26 +102,26 @@ func TestAFileIsListedOnceIfAnyPathToItPasses(t *testing.T) {
 		must(t, err)
 		tr := drawTree(r, root)
 		pattern := rapid.SampledFrom([]string{"", "", "*/*", "**/*.txt", "[ab]/**/c"}).Draw(r, "glob")
-		selection := Selection{
+		chosen := selection{
 			Inputs: []string{pattern}, Hidden: rapid.Bool().Draw(r, "hidden"),
-			Filter: Filter{Include: patterns.Draw(r, "include"), Exclude: patterns.Draw(r, "exclude")},
+			Include: patterns.Draw(r, "include"), Exclude: patterns.Draw(r, "exclude"),
 		}
 		want := map[string]bool{}
 		// Loops make the paths endless, so only the short ones are tried. Each longer one that the planner finds is checked below.
 		tr.eachPath(root, "", 6, func(name, file string) {
-			if !want[file] && passes(name, pattern, selection) {
+			if !want[file] && passes(name, pattern, chosen) {
 				want[file] = true
 			}
 		})
 
-		names, _, err := listNames(t, root, selection, job.Reading{})
+		names, _, err := listNames(t, root, chosen, job.Reading{})
 		if err != nil && !strings.Contains(err.Error(), "matches no files") {
 			r.Fatal(err)
 		}
 		got := map[string]bool{}
 		for name := range strings.FieldsSeq(names) {
 			file, err := filepath.EvalSymlinks(root + "/" + name)
-			if err != nil || got[file] || !passes(name, pattern, selection) {
+			if err != nil || got[file] || !passes(name, pattern, chosen) {
 				r.Fatalf("%s is listed twice or does not pass (%v), among %s", name, err, names)
 			}
 			got[file] = true

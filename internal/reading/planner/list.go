@@ -11,8 +11,11 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
+	"github.com/wordmill/wordmill/internal/reading/record"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -22,41 +25,26 @@ const StandardInput = "-"
 // ErrNoFiles means that a folder, prefix or glob holds nothing to read.
 var ErrNoFiles = errors.New("matches no files")
 
-// Filter narrows the files that are found below a folder, by a glob or in an archive.
-type Filter = pathfilter.Filter
-
-// Selection is what a user asks to count.
-type Selection struct {
+// Request is what a listing needs besides the job's spec.
+type Request struct {
 	// Inputs are files, folders, globs, S3 locations or StandardInput, as typed.
 	Inputs []string
-	Filter Filter
-	// Hidden also selects dot names and bookkeeping files, such as _SUCCESS.
-	Hidden bool
 	Stdin  io.Reader
-}
-
-// Members is the part of the selection that workers apply inside archives.
-func (s Selection) Members() job.MemberFilter {
-	return job.MemberFilter{Include: s.Filter.Include, Exclude: s.Filter.Exclude, Hidden: s.Hidden}
-}
-
-// Surroundings are the other locations of a job, which must not be mistaken for its input.
-type Surroundings struct {
-	// Out, if set, may neither lie inside the input nor hold any of it.
+	// Out, if set, is the user's OUT. It may neither lie inside the input nor hold any of it.
 	Out job.Location
 	// Report, if set, is a file that may not be part of the input. Its links are resolved.
 	Report job.Location
-	// Scratch is skipped if it lies inside the input.
-	Scratch job.Location
 	// SpillDir is the folder for the listing's temporary files.
 	SpillDir string
-	// Cores is the number of tasks at once, if the job runs in one process.
+	// Cores is the number of tasks that an embedded job runs at once.
 	Cores int
 }
 
 type lister struct {
-	Selection
-	Surroundings
+	Request
+	spec job.Spec
+	// scratch is skipped if it lies inside the input.
+	scratch job.Location
 	store   store.Store
 	listing *Listing
 	// seen holds a digest of each file that was added, so that overlapping inputs count it once.
@@ -64,8 +52,8 @@ type lister struct {
 	// found counts the files that the current input matched, including those that an earlier input added.
 	found int
 	// results describes the folders of the current input, if the job sums earlier results.
-	results resultFolders
-	json    input.JSONSurvey
+	results result.Survey
+	json    format.JSONSurvey
 	// current is the input that is being listed, and descriptions are its files that holdsBack has kept.
 	current      job.Location
 	descriptions []description
@@ -76,43 +64,40 @@ type lister struct {
 // errNeedsField stops a listing early.
 var errNeedsField = errors.New("records need a field")
 
-// List finds the selected files and records their versions. Each input must match at least one file.
-func List(ctx context.Context, files store.Store, selection Selection, reading job.Reading, around Surroundings) (*Listing, error) {
-	if err := selection.Filter.Validate(); err != nil {
-		return nil, err
-	}
-	listing, err := newListing(reading, around.SpillDir)
+// List finds the files of a job whose settings have been checked, and records their versions. Each input must match at least one file.
+func List(ctx context.Context, files store.Store, spec job.Spec, request Request) (*Listing, error) {
+	listing := &Listing{spec: spec, identifier: format.NewIdentifier(spec), cores: request.Cores, spillDir: request.SpillDir}
+	err := listing.startSpool()
 	if err != nil {
 		return nil, err
 	}
-	listing.cores, listing.members = around.Cores, selection.Members()
-	around.Out, around.Scratch = around.Out.ResolveLinks(), around.Scratch.ResolveLinks()
-	l := &lister{Selection: selection, Surroundings: around, store: files, listing: listing, seen: map[[12]byte]struct{}{}}
-	for _, typed := range selection.Inputs {
+	request.Out = store.ResolveLinks(request.Out)
+	l := &lister{Request: request, spec: spec, scratch: store.ResolveLinks(spec.Scratch), store: files, listing: listing, seen: map[[12]byte]struct{}{}}
+	for _, typed := range request.Inputs {
 		if err = l.list(ctx, typed); err != nil {
 			break
 		}
 	}
-	if err == nil && reading.Format == job.FormatByName && reading.Field == "" {
-		l.needsField = cmp.Or(l.needsField, l.json.Dataset())
+	if err == nil {
+		l.needsField = cmp.Or(l.needsField, l.json.Dataset(spec.Reading))
 	}
-	if l.needsField != nil {
-		err = input.RefuseWithoutField(ctx, files, *l.needsField, reading)
+	if file := l.needsField; file != nil {
+		err = input.RefuseWithoutField(ctx, spec, *file, input.Opener(ctx, files, spec, *file))
 	}
 	if err == nil {
 		listing.pinLiveLogs()
-		err = listing.inspect(ctx, files, "", listing.largest.top())
+		err = listing.inspect(ctx, files, listing.largest.top())
 	}
 	if err != nil {
-		l.listing.Close()
+		listing.Close()
 		return nil, err
 	}
-	return l.listing, nil
+	return listing, nil
 }
 
 func (l *lister) list(ctx context.Context, typed string) error {
 	if typed == StandardInput {
-		return l.addStream(input.StandardInputName, input.StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
+		return l.addStream(record.StandardInputName, record.StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
 	}
 	at, err := job.ParseLocation(typed)
 	if err != nil {
@@ -120,8 +105,8 @@ func (l *lister) list(ctx context.Context, typed string) error {
 	}
 	skipped := l.listing.Skipped
 	l.found, l.current = 0, at
-	if l.listing.reading.Format == job.CountsInput {
-		l.results = resultFolders{}
+	if l.spec.Reading.InputFormat == job.CountsInput {
+		l.results = result.Survey{}
 	}
 	if at.IsS3() {
 		err = l.listS3(ctx, at)
@@ -132,15 +117,15 @@ func (l *lister) list(ctx context.Context, typed string) error {
 		err = l.settleDescriptions(ctx)
 	}
 	if err == nil {
-		err = l.results.check(ctx, l.store, l.listing.reading)
+		err = l.results.Check(ctx, l.store)
 	}
 	switch {
 	case err != nil || l.found > 0:
 		return err
-	case l.listing.Skipped > skipped && len(l.Filter.Include) == 0:
+	case l.listing.Skipped > skipped && len(l.spec.Filter.Include) == 0:
 		return fmt.Errorf("input %s %w except dot names, bookkeeping files or pipes: "+
 			"name the ones that you want, or add --hidden to read all dot names and bookkeeping files", typed, ErrNoFiles)
-	case len(l.Filter.Include)+len(l.Filter.Exclude) > 0:
+	case len(l.spec.Filter.Include)+len(l.spec.Filter.Exclude) > 0:
 		return fmt.Errorf("input %s %w: check it against --include and --exclude", typed, ErrNoFiles)
 	default:
 		return fmt.Errorf("input %s %w: check the name", typed, ErrNoFiles)
@@ -163,15 +148,15 @@ func (l *lister) addData(file listed, identity job.Location) error {
 		return fmt.Errorf("input %s is also the --report: choose another name for the report", file.Location)
 	}
 	l.found++
-	reading := l.listing.reading
+	reading := l.spec.Reading
 	if isSuccessMarker(string(file.Location), reading) {
 		return nil
 	}
-	k := input.KindOf(file.Location, reading)
-	if k.Unsupported {
-		return fmt.Errorf("%s is a %s file, which Wordmill cannot read: unpack it, or %s", file.Location, k.Suffix, input.LeaveOut)
+	k, err := l.listing.identifier.Identify(file.File, format.Head{})
+	if err != nil {
+		return fmt.Errorf("%s %w", file.Location, err)
 	}
-	if err := l.results.noteSelected(file.File); err != nil {
+	if err := l.results.NoteChosen(file.File); err != nil {
 		return err
 	}
 	if k.Archive == "" {
@@ -180,7 +165,7 @@ func (l *lister) addData(file listed, identity job.Location) error {
 	if file.Size > 0 || file.Stream > 0 {
 		l.json.Add(file.File, k)
 	}
-	if reading.Field == "" && k.HasFields() {
+	if reading.Field == "" && k.NeedsField() {
 		// An empty file has no fields to show, but a later one may.
 		if l.needsField = new(file.File); file.Size > 0 {
 			return errNeedsField
@@ -196,25 +181,25 @@ func (l *lister) addData(file listed, identity job.Location) error {
 
 // isSuccessMarker recognizes the one file of an earlier result that holds no counts. Some writers put JSON in it.
 func isSuccessMarker(name string, reading job.Reading) bool {
-	return reading.Format == job.CountsInput && filepath.Base(name) == job.SuccessName
+	return reading.InputFormat == job.CountsInput && filepath.Base(name) == result.SuccessName
 }
 
-func (l *lister) addStream(name, identity job.Location, open opener) error {
-	l.listing.streams = append(l.listing.streams, open)
+func (l *lister) addStream(name, identity job.Location, open func() (io.ReadCloser, error)) error {
+	l.listing.streams = append(l.listing.streams, input.NewPipe(name, open))
 	return l.add(listed{File: job.File{Location: name}, Stream: len(l.listing.streams)}, identity)
 }
 
 // newSelector prepares to list a folder. Its identity is its location with links resolved.
 func (l *lister) newSelector(identity job.Location, pattern string) (pathfilter.Selector, error) {
-	s, err := pathfilter.New(pattern, l.Filter, l.Hidden)
+	s, err := pathfilter.New(pattern, l.spec.Filter)
 	if err != nil {
 		return s, err
 	}
-	if isArchive(pattern) {
-		s = s.OfArchives(isArchive)
+	if l.isArchive(pattern) {
+		s = s.OfArchives(l.isArchive)
 	}
 	// A later run of the same command must not count this run's output.
-	if name, below := l.Out.Join(job.Spec{}.PartName(0)).Below(identity); l.Out != "" && below && s.Covers(name) {
+	if name, below := l.Out.Join(result.PartName(job.Writing{}, 0)).Below(identity); l.Out != "" && below && s.Covers(name) {
 		return s, fmt.Errorf("OUT %s is inside the input %s: choose an OUT elsewhere", l.Out, identity)
 	}
 	if name, below := l.Report.Below(identity); l.Report != "" && below && s.Reads(name) {
@@ -223,8 +208,8 @@ func (l *lister) newSelector(identity job.Location, pattern string) (pathfilter.
 	return s, nil
 }
 
-func isArchive(name string) bool {
-	return input.KindOf(job.Location(name), job.Reading{}).Archive != ""
+func (l *lister) isArchive(name string) bool {
+	return l.listing.identifier.Expect(job.File{Location: job.Location(name)}).Archive != ""
 }
 
 // splitGlob splits a location that does not exist into a folder and a pattern below it.

@@ -36,7 +36,7 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 		return input.Unreadable(at, err)
 	}
 
-	resolved := folder.ResolveLinks()
+	resolved := store.ResolveLinks(folder)
 	s, err := l.newSelector(resolved, pattern)
 	if err != nil {
 		return err
@@ -48,9 +48,9 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 // as a stream, because pipes and the files under /proc report that size and still hold text.
 func (l *lister) addNamed(at job.Location, info fs.FileInfo) error {
 	if info.Mode().IsRegular() && info.Size() > 0 {
-		return l.addFile(at, at.ResolveLinks(), "", info)
+		return l.addFile(at, store.ResolveLinks(at), "", info)
 	}
-	return l.addStream(at, at.ResolveLinks(), func() (io.ReadCloser, error) { return os.Open(string(at)) })
+	return l.addStream(at, store.ResolveLinks(at), func() (io.ReadCloser, error) { return os.Open(string(at)) })
 }
 
 func (l *lister) addFile(at, resolved job.Location, foundAs string, info fs.FileInfo) error {

@@ -62,7 +62,7 @@ func (l *lister) addIfSelected(object store.Object, folder job.Location, s pathf
 	state, parentLength := s.Start(), len(object.Location)-len(path)
 	for name := range strings.SplitSeq(path, "/") {
 		if s.SelectsFolder(state) {
-			l.results.noteEntry(object.Location[:parentLength], name)
+			l.results.NoteEntry(object.Location[:parentLength], name)
 		}
 		var ok bool
 		if state, ok = s.Advance(state, name); !ok {
@@ -81,7 +81,7 @@ func (l *lister) addIfSelected(object store.Object, folder job.Location, s pathf
 
 // isScratch recognizes the objects of jobs. A user may keep other objects under the same prefix.
 func (l *lister) isScratch(at job.Location) bool {
-	name, below := at.Below(l.Scratch)
+	name, below := at.Below(l.scratch)
 	return below && job.IsScratchName(name)
 }
 

@@ -8,18 +8,23 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/pathfilter"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
+type selection struct {
+	Inputs, Include, Exclude []string
+	Hidden                   bool
+}
+
 // listNames lists inputs below a folder, and returns the names of the files.
-func listNames(t *testing.T, dir string, selection Selection, reading job.Reading) (string, *Listing, error) {
+func listNames(t *testing.T, dir string, chosen selection, reading job.Reading) (string, *Listing, error) {
 	t.Helper()
-	for i, input := range selection.Inputs {
-		selection.Inputs[i] = dir + "/" + input
+	for i, input := range chosen.Inputs {
+		chosen.Inputs[i] = dir + "/" + input
 	}
-	listing, err := List(t.Context(), store.Folders{}, selection, reading, Surroundings{SpillDir: t.TempDir()})
+	spec := job.Spec{Reading: reading, Filter: job.PathFilter{Include: chosen.Include, Exclude: chosen.Exclude, Hidden: chosen.Hidden}, Embedded: true}
+	listing, err := List(t.Context(), store.Folders{}, spec, Request{Inputs: chosen.Inputs, SpillDir: t.TempDir(), Cores: 2})
 	if err != nil {
 		return "", nil, err
 	}
@@ -55,20 +60,20 @@ func TestListing(t *testing.T) {
 		{inputs: "a", include: "c/", want: "a/b/c/4.txt"},
 		{inputs: "a", include: "*.txt", exclude: "./b", want: "a/1.txt a/x.txt/7"},
 	} {
-		selection := Selection{Inputs: strings.Fields(c.inputs), Filter: Filter{Include: strings.Fields(c.include), Exclude: strings.Fields(c.exclude)}}
-		got, _, err := listNames(t, dir, selection, job.Reading{})
+		chosen := selection{Inputs: strings.Fields(c.inputs), Include: strings.Fields(c.include), Exclude: strings.Fields(c.exclude)}
+		got, _, err := listNames(t, dir, chosen, job.Reading{})
 		if err != nil || got != c.want {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}
 
-	_, listing, err := listNames(t, dir, Selection{Inputs: []string{"a"}}, job.Reading{})
+	_, listing, err := listNames(t, dir, selection{Inputs: []string{"a"}}, job.Reading{})
 	must(t, err)
 	if listing.Files != 5 || listing.Bytes != 6 || listing.LocalBytes != 6 || !slices.Equal(listing.FirstSkipped, []string{".6", "_logs"}) {
 		t.Errorf("got %+v", listing)
 	}
 	for input, says := range map[string]string{"z": "does not exist", "z/*": "matches no files", "a/[": "bracket", "a/*6": "--hidden"} {
-		_, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, job.Reading{})
+		_, _, err := listNames(t, dir, selection{Inputs: []string{input}}, job.Reading{})
 		wantError(t, err, says)
 	}
 }
@@ -76,8 +81,8 @@ func TestListing(t *testing.T) {
 func TestCountsLeaveOutTheMarker(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Files{"out/_SUCCESS": `{"committer": "magic"}`, "out/part-r-00000": "w\t1\n"}.Write(t)
-	for _, selection := range []Selection{{Inputs: []string{"out"}}, {Inputs: []string{"out", "out/_SUCCESS"}, Hidden: true}} {
-		got, listing, err := listNames(t, dir, selection, job.Reading{Format: job.CountsInput})
+	for _, chosen := range []selection{{Inputs: []string{"out"}}, {Inputs: []string{"out", "out/_SUCCESS"}, Hidden: true}} {
+		got, listing, err := listNames(t, dir, chosen, job.Reading{InputFormat: job.CountsInput})
 		if err != nil || got != "out/part-r-00000" || listing.Skipped != 0 {
 			t.Errorf("got %q, %+v, %v", got, listing, err)
 		}
@@ -97,7 +102,7 @@ func TestRecordsWithNoFieldAreRefusedWithTheirFields(t *testing.T) {
 		"some":           {"b.jsonl.gz", `"id", "meta.url", "text"`},
 		"some/c.parquet": {"c.parquet", `"meta.title"`, `"tags"`},
 	} {
-		_, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, job.Reading{})
+		_, _, err := listNames(t, dir, selection{Inputs: []string{input}}, job.Reading{})
 		wantError(t, err, says...)
 	}
 }
@@ -106,27 +111,13 @@ func TestUnsupportedArchivesAreNotTakenForText(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Files{"a.7z": "a", "b.RAR.gz": "b", "c.rar": "c", "d.jsonl.snappy": "d", "e.parquet.snappy": "e", "f.7z.txt": "f"}.Write(t)
 	for _, name := range []string{"a.7z", "b.RAR.gz", "c.rar", "d.jsonl.snappy"} {
-		_, _, err := listNames(t, dir, Selection{Inputs: []string{name}}, job.Reading{})
+		_, _, err := listNames(t, dir, selection{Inputs: []string{name}}, job.Reading{})
 		wantError(t, err, name, "unpack it")
-		_, _, err = listNames(t, dir, Selection{Inputs: []string{name}}, job.Reading{Format: job.TextInput})
+		_, _, err = listNames(t, dir, selection{Inputs: []string{name}}, job.Reading{InputFormat: job.TextInput})
 		must(t, err)
 	}
-	_, _, err := listNames(t, dir, Selection{Inputs: []string{"[ef].*"}}, job.Reading{Field: "text"})
+	_, _, err := listNames(t, dir, selection{Inputs: []string{"[ef].*"}}, job.Reading{Field: "text"})
 	must(t, err)
-}
-
-func TestOnlyDotNamesAndBookkeepingAreHidden(t *testing.T) {
-	t.Parallel()
-	for want, names := range map[bool]string{
-		true:  ".git _SUCCESS _temporary _delta_log _started_42 _committed_42 _tmp.-ext-10000 __MACOSX __pycache__ Thumbs.db Desktop.ini",
-		false: "_posts __init__.py _index.md _ _tmp _tmp.py _started_here.md _SUCCESS.md _metadata.py thumbs",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			if pathfilter.IsHidden(name) != want {
-				t.Errorf("pathfilter.IsHidden(%q) is not %v", name, want)
-			}
-		}
-	}
 }
 
 func TestADatasetOfJSONFilesNeedsAField(t *testing.T) {
@@ -142,11 +133,11 @@ func TestADatasetOfJSONFilesNeedsAField(t *testing.T) {
 		"c4": {"0.json.gz", `--field (it has "text", "url")`}, "hub": {"0.json.gz", `"text"`}, "c4/1.JSON": {`"text"`},
 		"array": {`"text"`, "--field", "--input-format text"}, "lfs": {"git lfs pull"},
 	} {
-		_, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, job.Reading{})
+		_, _, err := listNames(t, dir, selection{Inputs: []string{input}}, job.Reading{})
 		wantError(t, err, says...)
 	}
-	for input, reading := range map[string]job.Reading{"source": {}, "bare": {}, "c4": {Field: "text"}, "array": {Format: job.TextInput}} {
-		_, _, err := listNames(t, dir, Selection{Inputs: []string{input}}, reading)
+	for input, reading := range map[string]job.Reading{"source": {}, "bare": {}, "c4": {Field: "text"}, "array": {InputFormat: job.TextInput}} {
+		_, _, err := listNames(t, dir, selection{Inputs: []string{input}}, reading)
 		must(t, err)
 	}
 }
@@ -157,7 +148,7 @@ func TestALargeFolderIsListedInOrder(t *testing.T) {
 	for i := range statBatch * (statsAtOnce + 2) {
 		files[fmt.Sprintf("in/%04d", i)] = "w"
 	}
-	got, _, err := listNames(t, files.Write(t), Selection{Inputs: []string{"in"}}, job.Reading{})
+	got, _, err := listNames(t, files.Write(t), selection{Inputs: []string{"in"}}, job.Reading{})
 	if err != nil || got != strings.Join(slices.Sorted(maps.Keys(files)), " ") {
 		t.Errorf("got %.200q, %v", got, err)
 	}

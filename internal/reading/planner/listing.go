@@ -14,7 +14,7 @@ import (
 	"iter"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/support/spill"
 )
@@ -34,13 +34,11 @@ type Listing struct {
 	PassedOver      int64
 	FirstPassedOver []string
 
-	reading job.Reading
-	members job.MemberFilter
-	cores   int
-	// stateful says that the job's encoding cannot be read from the middle of a file.
-	stateful bool
-	totals   totals
-	// unsplittableBytes is the part of Bytes that is in files that no job can split.
+	spec       job.Spec
+	identifier *format.Identifier
+	cores      int
+	totals     totals
+	// unsplittableBytes is the part of Bytes that is in files that cannot be cut, or only as a stream.
 	unsplittableBytes int64
 
 	spillDir string
@@ -50,13 +48,10 @@ type Listing struct {
 	// largest and newest are the candidates for that.
 	largest, newest ranking
 	// streams holds the inputs that can be read only once, in the order listed.
-	streams []opener
+	streams []*input.Pipe
 	// copies holds the streams that were read for the fingerprint, so that they can still be uploaded.
 	copies []*spill.File
 }
-
-// opener opens a stream. It is called only when the bytes are needed, because opening a named pipe waits for its writer.
-type opener func() (io.ReadCloser, error)
 
 // listed is a file in the spool.
 type listed struct {
@@ -65,15 +60,6 @@ type listed struct {
 	Stream int
 	// Modified is a local file's time, in nanoseconds since 1970.
 	Modified int64
-}
-
-func newListing(reading job.Reading, spillDir string) (*Listing, error) {
-	declared, err := charset.ByLabel(reading.Encoding)
-	if err != nil {
-		return nil, err
-	}
-	l := &Listing{reading: reading, stateful: declared.IsStateful(), spillDir: spillDir}
-	return l, l.startSpool()
 }
 
 // startSpool empties the listing. The caller must close the earlier spool, if there is one.
@@ -104,7 +90,7 @@ func (l *Listing) add(file listed) error {
 		l.largest.offer(ranked{file, l.Files, file.Size})
 	}
 	// Only a text that is not compressed can be read up to any length.
-	if file.Modified != 0 && file.Size > 0 && k.Compression == "" && k.Archive == "" && k.Format != job.ParquetInput {
+	if file.Modified != 0 && file.Size > 0 && k.Compression == "" && k.Archive == "" && !k.ReadsRanges {
 		l.newest.offer(ranked{file, l.Files, file.Modified})
 	}
 	l.Files++
@@ -112,10 +98,10 @@ func (l *Listing) add(file listed) error {
 }
 
 // account adds a file to the totals or, if sign is -1, takes it out of them.
-func (l *Listing) account(file job.File, sign int64) input.Kind {
-	k := input.KindOfFile(file, l.reading)
+func (l *Listing) account(file job.File, sign int64) format.Kind {
+	k := l.identifier.Expect(file)
 	l.totals.add(file, k, sign)
-	if l.cuttingOf(file, k, job.Word) < inBlocks {
+	if k.Division(file) < format.InBlocks {
 		l.unsplittableBytes += sign * file.Size
 	}
 	l.Bytes += sign * file.Size
@@ -143,7 +129,7 @@ func (l *Listing) all() iter.Seq2[listed, error] {
 
 func (l *Listing) skip(name string) {
 	const named = 3
-	if isSuccessMarker(name, l.reading) {
+	if isSuccessMarker(name, l.spec.Reading) {
 		return
 	}
 	if l.Skipped++; l.Skipped <= named {

@@ -17,8 +17,7 @@ func (l *Listing) PipesToShare(ctx context.Context) ([]*input.Pipe, error) {
 		if err != nil || file.Stream == 0 {
 			return nil, err
 		}
-		pipe := input.NewPipe(file.Location, l.streams[file.Stream-1])
-		pipes, l.streams[file.Stream-1] = append(pipes, pipe), pipe.Open
+		pipes = append(pipes, l.streams[file.Stream-1])
 	}
 	arrived := 0
 	for _, pipe := range pipes {
@@ -29,7 +28,7 @@ func (l *Listing) PipesToShare(ctx context.Context) ([]*input.Pipe, error) {
 		if arrived += n; arrived < input.PipeHead {
 			continue
 		}
-		if streams, err := pipe.CanStream(ctx, l.reading); !streams {
+		if streams, err := pipe.CanStream(ctx, l.spec); !streams {
 			return nil, err
 		}
 		return pipes, nil

@@ -13,8 +13,8 @@ import (
 
 func listCounts(t *testing.T, files testenv.Files, input string, exclude ...string) error {
 	t.Helper()
-	selection := Selection{Inputs: []string{input}, Filter: Filter{Exclude: exclude}}
-	_, _, err := listNames(t, files.Write(t), selection, job.Reading{Format: job.CountsInput})
+	chosen := selection{Inputs: []string{input}, Exclude: exclude}
+	_, _, err := listNames(t, files.Write(t), chosen, job.Reading{InputFormat: job.CountsInput})
 	return err
 }
 

@@ -30,40 +30,36 @@ const (
 type Layout struct {
 	// SplitSize is the user's choice of bytes in a split. Zero leaves it to the planner.
 	SplitSize int64
-	// Cores is the number of tasks at once, if the job runs in one process.
-	Cores int
-	// Slots is the number of map tasks that the cluster can run at once. It is zero if no worker is known.
+	// Slots is the number of map tasks that a cluster can run at once. It is zero if no worker is known.
 	Slots int
-	// Counting decides how much work a byte of text is.
-	Counting job.Counting
 }
 
 // NeedsSlots reports whether the splits depend on layout.Slots, so that it is worth asking the workers.
 func (l *Listing) NeedsSlots(layout Layout) bool {
-	return layout.SplitSize == 0 && layout.Cores == 0 && l.mostSplits(layout, minClusterSplit) > 1
+	return layout.SplitSize == 0 && !l.spec.Embedded && l.mostSplits(minClusterSplit) > 1
 }
 
 // mostSplits is the number of splits that can each have at least some work.
-func (l *Listing) mostSplits(layout Layout, least Work) int64 {
-	if layout.Counting.Mapper != "" {
+func (l *Listing) mostSplits(least Work) int64 {
+	if l.spec.Counting.Mapper != "" {
 		least = minMapperSplit
 	}
-	return max(1, int64(l.Work(layout.Counting)/least))
+	return max(1, int64(l.Work()/least))
 }
 
-func (l *Listing) embeddedSplits(layout Layout) int64 {
-	return min(int64(layout.Cores), l.mostSplits(layout, minEmbeddedSplit))
+func (l *Listing) embeddedSplits() int64 {
+	return min(int64(l.cores), l.mostSplits(minEmbeddedSplit))
 }
 
 // clusterSplits is the number of splits that a job on a cluster aims at.
 func (l *Listing) clusterSplits(layout Layout) int64 {
-	work, slots := l.Work(layout.Counting), int64(layout.Slots)
-	splits := min(baseSplits, l.mostSplits(layout, minBaseSplit))
+	work, slots := l.Work(), int64(layout.Slots)
+	splits := min(baseSplits, l.mostSplits(minBaseSplit))
 	// With a multiple of the slots, none of them is idle during the last round of tasks.
 	if slots > 0 {
-		splits = max(splits/slots*slots, min(slots, l.mostSplits(layout, minClusterSplit)))
+		splits = max(splits/slots*slots, min(slots, l.mostSplits(minClusterSplit)))
 	} else {
-		splits = max(splits, min(coldStartSplits, l.mostSplits(layout, minColdStartSplit)))
+		splits = max(splits, min(coldStartSplits, l.mostSplits(minColdStartSplit)))
 	}
 	if short := int64((work + maxClusterSplit/2) / maxClusterSplit); short > splits {
 		round := max(slots, 1)

@@ -9,8 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/compressed"
-	"github.com/wordmill/wordmill/internal/reading/input"
+	"github.com/wordmill/wordmill/internal/reading/format"
 )
 
 const (
@@ -25,43 +24,12 @@ const (
 	pieceRecord    = 96
 )
 
-// cutting is how a file can be divided among tasks, from the worst way to the best.
-type cutting int
-
-const (
-	never cutting = iota
-	// asStream means that each task reads the file from its start.
-	asStream
-	// inBlocks means that a piece gets whole row groups, blocks or members, and is costly to open.
-	inBlocks
-	anywhere
-)
-
-func (l *Listing) cuttingOf(file job.File, k input.Kind, indivisible job.Unit) cutting {
-	switch {
-	case k.Archive == job.Zip || k.Format == job.ParquetInput:
-		return inBlocks
-	case k.Archive == job.Tar && (k.Compression == "" || file.TextSize > 0):
-		return asStream
-	case k.Archive == job.Tar || l.stateful || !k.CanSplit(indivisible):
-		return never
-	case k.Compression == "":
-		return anywhere
-	case k.Compression == compressed.Bzip2 || file.Blocks > 0:
-		return inBlocks
-	case file.TextSize > 0:
-		return asStream
-	default:
-		return never
-	}
-}
-
 // Splits cuts large files and packs small ones. There is at least one split.
 func (l *Listing) Splits(layout Layout) iter.Seq2[job.Split, error] {
 	return func(yield func(job.Split, error) bool) {
 		p := l.newPacker(layout)
 		tooMany := fmt.Errorf("the input needs more than %s map tasks: give a larger --split-size", humanize.Comma(job.MaxMapTasks))
-		if layout.Counting.Indivisible() != job.Document && Work(l.Bytes-l.unsplittableBytes)/p.size > job.MaxMapTasks {
+		if Work(l.Bytes-l.unsplittableBytes)/p.size > job.MaxMapTasks {
 			yield(nil, tooMany)
 			return
 		}
@@ -89,14 +57,14 @@ func (l *Listing) Splits(layout Layout) iter.Seq2[job.Split, error] {
 // stripe, from the largest down, so that the other files can even out the splits afterwards.
 func (p *packer) largestFirst() iter.Seq2[job.File, error] {
 	const mostSorted = 100_000
-	l, stripe, indivisible := p.listing, p.stripe, p.layout.Counting.Indivisible()
-	weight := func(file job.File) Work { return Work(file.Size) * p.byteCost(input.KindOfFile(file, l.reading)) }
+	l, stripe := p.listing, p.stripe
+	weight := func(file job.File) Work { return Work(file.Size) * p.byteCost(l.identifier.Expect(file)) }
 	isLarge := func(file job.File) bool {
-		return l.cuttingOf(file, input.KindOfFile(file, l.reading), indivisible) < inBlocks && weight(file) > stripe
+		return l.identifier.Expect(file).Division(file) < format.InBlocks && weight(file) > stripe
 	}
 	return func(yield func(job.File, error) bool) {
 		var large []job.File
-		if l.unsplittableBytes > 0 || indivisible == job.Document || indivisible == job.Paragraph {
+		if l.unsplittableBytes > 0 {
 			// An error is ignored here, because the second pass meets it again and reports it.
 			for file, err := range l.all() {
 				if err == nil && isLarge(file.File) && len(large) < mostSorted {
@@ -150,12 +118,12 @@ type openSplit struct {
 
 func (l *Listing) newPacker(layout Layout) *packer {
 	p := &packer{listing: l, layout: layout, open: make([]openSplit, 1)}
-	work := max(l.Work(layout.Counting), 1)
+	work := max(l.Work(), 1)
 	switch {
 	case layout.SplitSize > 0:
 		p.size = Work(layout.SplitSize)
-	case layout.Cores > 0:
-		splits := l.embeddedSplits(layout)
+	case l.spec.Embedded:
+		splits := l.embeddedSplits()
 		p.open = make([]openSplit, splits)
 		p.size, p.stripe, p.share = 1<<62, 1<<62, divideUp(work, Work(splits))
 		if splits > 1 {
@@ -172,28 +140,28 @@ func (l *Listing) newPacker(layout Layout) *packer {
 }
 
 // byteCost is the weight of one stored byte. The user's --split-size measures text, and the planner's own sizes measure work.
-func (p *packer) byteCost(k input.Kind) Work {
+func (p *packer) byteCost(k format.Kind) Work {
 	if p.layout.SplitSize > 0 {
 		return Work(k.LikelySize(1))
 	}
-	return readingCost(k) + Work(k.LikelySize(1))*countingCost(p.layout.Counting)
+	return readingCost(k) + Work(k.LikelySize(1))*countingCost(p.listing.spec.Counting)
 }
 
 func (p *packer) add(file job.File) bool {
-	k := input.KindOfFile(file, p.listing.reading)
+	k := p.listing.identifier.Expect(file)
 	byteCost, opening := p.byteCost(k), Work(0)
-	if p.layout.SplitSize == 0 && countsOpening(p.layout.Counting) {
+	if p.layout.SplitSize == 0 && countsOpening(p.listing.spec.Counting) {
 		opening = openingCost(file.Location)
 	}
-	cut := p.listing.cuttingOf(file, k, p.layout.Counting.Indivisible())
-	if cut == asStream {
+	cut := k.Division(file)
+	if cut == format.AsStream {
 		if ends, weight := p.streamPieces(file, k); len(ends) > 1 {
 			return p.addStream(file, ends, weight)
 		}
 	}
 	// A small file stays whole, since each piece costs a request.
 	weight := Work(file.Size) * byteCost
-	whole := cut < inBlocks || weight <= p.stripe && k.LikelySize(file.Size) <= maxStripe
+	whole := cut < format.InBlocks || weight <= p.stripe && k.LikelySize(file.Size) <= maxStripe
 	// If most of such a file would not fit, it starts the next split. Otherwise files that are a
 	// little smaller than a split would be packed in pairs, and half of the slots would stay idle.
 	if s := &p.open[0]; whole && p.planned > 0 && len(s.split) > 0 && s.weight+weight/2 > p.size && !p.close(s) {
@@ -207,7 +175,7 @@ func (p *packer) add(file job.File) bool {
 		piece := job.Piece{File: file, Start: start, End: file.Size}
 		if !whole {
 			room := p.stripeLeft
-			if cut == inBlocks {
+			if cut == format.InBlocks {
 				// Blocks may be longer than stripes, and could then all fall to one split.
 				room = max(room, min(p.share, p.size)-p.current.weight)
 			}

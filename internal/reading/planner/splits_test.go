@@ -2,30 +2,42 @@ package planner
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/input"
+	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/format"
 )
 
-func listingOf(t testing.TB, reading job.Reading, files ...job.File) *Listing {
+// setting is all that decides a job's splits besides its files. With Cores, the job is embedded.
+type setting struct {
+	SplitSize    int64
+	Slots, Cores int
+	Counting     job.Counting
+}
+
+func (s setting) layout() Layout { return Layout{SplitSize: s.SplitSize, Slots: s.Slots} }
+
+func listingOf(t testing.TB, reading job.Reading, s setting, files ...job.File) *Listing {
 	t.Helper()
-	listing, err := newListing(reading, "")
-	must(t, err)
+	spec := job.Spec{Reading: reading, Counting: s.Counting, Embedded: s.Cores > 0}
+	listing := &Listing{spec: spec, identifier: format.NewIdentifier(spec), cores: s.Cores}
+	must(t, listing.startSpool())
 	for _, file := range files {
 		must(t, listing.add(listed{File: file}))
 	}
 	return listing
 }
 
-func plan(t testing.TB, reading job.Reading, layout Layout, files ...job.File) (splits []job.Split) {
+func plan(t testing.TB, reading job.Reading, layout setting, files ...job.File) (splits []job.Split) {
 	t.Helper()
-	listing := listingOf(t, reading, files...)
+	listing := listingOf(t, reading, layout, files...)
 	defer listing.Close()
-	for split, err := range listing.Splits(layout) {
+	for split, err := range listing.Splits(layout.layout()) {
 		must(t, err)
 		splits = append(splits, split)
 	}
@@ -52,7 +64,7 @@ func TestAnyPlanHoldsEachByteOnce(t *testing.T) {
 			suffix := rapid.SampledFrom([]string{".txt", ".gz", ".parquet", ".jsonl.xz"}).Draw(r, "suffix")
 			files = append(files, sized(fmt.Sprint(i, suffix), size))
 		}
-		layout := rapid.SampledFrom([]Layout{
+		layout := rapid.SampledFrom([]setting{
 			{}, {Slots: 7}, {Slots: 7, Counting: job.Counting{Mapper: "m"}}, {Cores: 3, Counting: job.Counting{Mapper: "m"}},
 			{Cores: 1}, {Cores: 5}, {SplitSize: scale}, {SplitSize: 70 * scale},
 		}).Draw(r, "layout")
@@ -65,7 +77,7 @@ func TestAnyPlanHoldsEachByteOnce(t *testing.T) {
 		slices.SortFunc(pieces, func(a, b job.Piece) int { return int(a.Start - b.Start) })
 		reached := map[job.File]int64{}
 		for _, piece := range pieces {
-			if piece.Start != reached[piece.File] || piece.End <= piece.Start || input.KindOf(piece.Location, job.Reading{}).Compression != "" && !piece.Whole() {
+			if piece.Start != reached[piece.File] || piece.End <= piece.Start || compressed.BySuffix(path.Ext(string(piece.Location))) != "" && !piece.Whole() {
 				r.Fatalf("%+v follows offset %d", piece, reached[piece.File])
 			}
 			reached[piece.File] = piece.End
@@ -81,36 +93,36 @@ func TestAnyPlanHoldsEachByteOnce(t *testing.T) {
 func TestHowManySplits(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		layout Layout
+		layout setting
 		files  []job.File
 		want   int
 	}{
-		"no input":                       {Layout{}, nil, 1},
-		"the user's size":                {Layout{SplitSize: 7}, many(1, "%d", 50), 8},
-		"a little, on many cores":        {Layout{Cores: 8}, many(1, "%d", 1<<20), 1},
-		"much, on many cores":            {Layout{Cores: 8}, many(1, "%d", 1<<30), 8},
-		"a cluster's largest splits":     {Layout{}, many(1, "%d", 100<<30), 100},
-		"whole rounds of the slots":      {Layout{Slots: 30}, many(1, "%d", 100<<30), 120},
-		"a small fleet":                  {Layout{Slots: 2}, many(1, "%d", 2<<30), 8},
-		"six slots":                      {Layout{Slots: 6}, many(1, "%d", 2<<30), 6},
-		"a large fleet":                  {Layout{Slots: 30}, many(1, "%d", 2<<30), 30},
-		"a large fleet and many files":   {Layout{Slots: 30}, many(1000, "s3://b/%d", 2<<20), 30},
-		"a gzip file for each slot":      {Layout{Slots: 30}, append(many(29, "%d.gz", 9<<20), sized("last.gz", 12<<20)), 30},
-		"a little, on a large fleet":     {Layout{Slots: 30}, many(1, "%d", 1<<20), 1},
-		"no worker":                      {Layout{}, many(1, "%d", 2<<30), 16},
-		"no worker, and more input":      {Layout{}, many(1, "%d", 10<<30), 32},
-		"a slow tokenizer":               {Layout{Slots: 1, Counting: job.Counting{Tokenizer: "chinese"}}, many(1, "%d", 1<<30), int(1 + tokenizerCost["chinese"])},
-		"a slow tokenizer, user's size":  {Layout{SplitSize: 1 << 29, Counting: job.Counting{Tokenizer: "chinese"}}, many(1, "%d", 1<<30), 2},
-		"a mapper on a small file":       {Layout{Slots: 32, Counting: job.Counting{Mapper: "m"}}, many(1, "s3://b/%d", 3000), 32},
-		"a mapper in one process":        {Layout{Cores: 8, Counting: job.Counting{Mapper: "m"}}, many(1, "%d", 3000), 8},
-		"a mapper on one line":           {Layout{Slots: 32, Counting: job.Counting{Mapper: "m"}}, many(1, "%d", 80), 1},
-		"small objects":                  {Layout{}, many(2500, "s3://b/%d", 5), 2},
-		"plain files":                    {Layout{}, many(15, "%d", 1<<20), 1},
-		"the same size in bzip2":         {Layout{}, many(15, "%d.bz2", 1<<20), 8},
-		"one bzip2 file":                 {Layout{Slots: 30}, many(1, "%d.bz2", 100<<20), 30},
-		"one zip archive":                {Layout{Cores: 4}, many(1, "%d.zip", 100<<20), 4},
-		"gzip, in the user's size":       {Layout{SplitSize: 8 << 20}, many(16, "%d.gz", 1<<20), 8},
-		"gzip, in a size far too little": {Layout{SplitSize: 1}, many(2, "%d.gz", 1<<30), 2},
+		"no input":                       {setting{}, nil, 1},
+		"the user's size":                {setting{SplitSize: 7}, many(1, "%d", 50), 8},
+		"a little, on many cores":        {setting{Cores: 8}, many(1, "%d", 1<<20), 1},
+		"much, on many cores":            {setting{Cores: 8}, many(1, "%d", 1<<30), 8},
+		"a cluster's largest splits":     {setting{}, many(1, "%d", 100<<30), 100},
+		"whole rounds of the slots":      {setting{Slots: 30}, many(1, "%d", 100<<30), 120},
+		"a small fleet":                  {setting{Slots: 2}, many(1, "%d", 2<<30), 8},
+		"six slots":                      {setting{Slots: 6}, many(1, "%d", 2<<30), 6},
+		"a large fleet":                  {setting{Slots: 30}, many(1, "%d", 2<<30), 30},
+		"a large fleet and many files":   {setting{Slots: 30}, many(1000, "s3://b/%d", 2<<20), 30},
+		"a gzip file for each slot":      {setting{Slots: 30}, append(many(29, "%d.gz", 9<<20), sized("last.gz", 12<<20)), 30},
+		"a little, on a large fleet":     {setting{Slots: 30}, many(1, "%d", 1<<20), 1},
+		"no worker":                      {setting{}, many(1, "%d", 2<<30), 16},
+		"no worker, and more input":      {setting{}, many(1, "%d", 10<<30), 32},
+		"a slow tokenizer":               {setting{Slots: 1, Counting: job.Counting{Tokenizer: "chinese"}}, many(1, "%d", 1<<30), 36},
+		"a slow tokenizer, user's size":  {setting{SplitSize: 1 << 29, Counting: job.Counting{Tokenizer: "chinese"}}, many(1, "%d", 1<<30), 2},
+		"a mapper on a small file":       {setting{Slots: 32, Counting: job.Counting{Mapper: "m"}}, many(1, "s3://b/%d", 3000), 32},
+		"a mapper in one process":        {setting{Cores: 8, Counting: job.Counting{Mapper: "m"}}, many(1, "%d", 3000), 8},
+		"a mapper on one line":           {setting{Slots: 32, Counting: job.Counting{Mapper: "m"}}, many(1, "%d", 80), 1},
+		"small objects":                  {setting{}, many(2500, "s3://b/%d", 5), 2},
+		"plain files":                    {setting{}, many(15, "%d", 1<<20), 1},
+		"the same size in bzip2":         {setting{}, many(15, "%d.bz2", 1<<20), 8},
+		"one bzip2 file":                 {setting{Slots: 30}, many(1, "%d.bz2", 100<<20), 30},
+		"one zip archive":                {setting{Cores: 4}, many(1, "%d.zip", 100<<20), 4},
+		"gzip, in the user's size":       {setting{SplitSize: 8 << 20}, many(16, "%d.gz", 1<<20), 8},
+		"gzip, in a size far too little": {setting{SplitSize: 1}, many(2, "%d.gz", 1<<30), 2},
 	} {
 		if got := len(plan(t, job.Reading{}, c.layout, c.files...)); got != c.want {
 			t.Errorf("%s: %d splits, want %d", name, got, c.want)
@@ -120,7 +132,7 @@ func TestHowManySplits(t *testing.T) {
 
 func TestTooManySplitsAreRefused(t *testing.T) {
 	t.Parallel()
-	listing := listingOf(t, job.Reading{}, sized("a", 1<<30))
+	listing := listingOf(t, job.Reading{}, setting{}, sized("a", 1<<30))
 	defer listing.Close()
 	var first error
 	for _, first = range listing.Splits(Layout{SplitSize: 1}) {
@@ -132,7 +144,7 @@ func TestTooManySplitsAreRefused(t *testing.T) {
 func TestALargeCompressedFileGetsACoreToItself(t *testing.T) {
 	t.Parallel()
 	files := append(many(100, "%d.gz", 1<<20), sized("last.gz", 100<<20))
-	splits := plan(t, job.Reading{}, Layout{Cores: 2}, files...)
+	splits := plan(t, job.Reading{}, setting{Cores: 2}, files...)
 	if a, b := splits[0].Bytes(), splits[1].Bytes(); max(a, b) > 110<<20 {
 		t.Errorf("the splits hold %d and %d bytes", a, b)
 	}
@@ -140,7 +152,7 @@ func TestALargeCompressedFileGetsACoreToItself(t *testing.T) {
 
 func TestParquetIsCutInLongPieces(t *testing.T) {
 	t.Parallel()
-	splits := plan(t, job.Reading{Field: "text"}, Layout{Cores: 4}, sized("a.parquet", 1<<30))
+	splits := plan(t, job.Reading{Field: "text"}, setting{Cores: 4}, sized("a.parquet", 1<<30))
 	for _, split := range splits {
 		if len(splits) != 4 || len(split) != 1 || split.Bytes() < 255<<20 {
 			t.Fatalf("got %+v, want four quarters", splits)
@@ -157,17 +169,17 @@ func TestOnlyAStreamThatWouldFinishLateIsShared(t *testing.T) {
 	}
 	large := measured("a.gz", 100<<20)
 	for name, c := range map[string]struct {
-		layout Layout
+		layout setting
 		files  []job.File
 		pieces int
 	}{
-		"two cores":              {Layout{Cores: 2}, []job.File{large}, 2},
-		"a fleet":                {Layout{Slots: 3}, []job.File{large}, 3},
-		"cores that gain little": {Layout{Cores: 64}, []job.File{large}, 5},
-		"a file for each core":   {Layout{Cores: 2}, []job.File{large, measured("b.gz", 90<<20)}, 2},
-		"the user's size":        {Layout{SplitSize: 1 << 20}, []job.File{large}, 1},
-		"slow to decompress":     {Layout{Cores: 2}, []job.File{measured("a.xz", 100<<20)}, 1},
-		"a tar archive":          {Layout{Cores: 2}, []job.File{measured("a.tgz", 100<<20)}, 2},
+		"two cores":              {setting{Cores: 2}, []job.File{large}, 2},
+		"a fleet":                {setting{Slots: 3}, []job.File{large}, 3},
+		"cores that gain little": {setting{Cores: 64}, []job.File{large}, 5},
+		"a file for each core":   {setting{Cores: 2}, []job.File{large, measured("b.gz", 90<<20)}, 2},
+		"the user's size":        {setting{SplitSize: 1 << 20}, []job.File{large}, 1},
+		"slow to decompress":     {setting{Cores: 2}, []job.File{measured("a.xz", 100<<20)}, 1},
+		"a tar archive":          {setting{Cores: 2}, []job.File{measured("a.tgz", 100<<20)}, 2},
 	} {
 		splits := plan(t, job.Reading{}, c.layout, c.files...)
 		pieces, covered := slices.Concat(splits...), int64(0)

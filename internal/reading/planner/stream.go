@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
-	"github.com/wordmill/wordmill/internal/reading/input"
+	"github.com/wordmill/wordmill/internal/reading/format"
 )
 
 // A stream, such as a gzip file or a tar archive, can be read only from its start. Tasks can still
@@ -19,7 +19,7 @@ const (
 )
 
 // streamPieces returns the ends of a stream's pieces, and the weight of each. Later pieces are shorter, because they have more to drop.
-func (p *packer) streamPieces(file job.File, k input.Kind) (ends []int64, weight Work) {
+func (p *packer) streamPieces(file job.File, k format.Kind) (ends []int64, weight Work) {
 	whole := float64(Work(file.Size) * p.byteCost(k))
 	// dropped is what it costs to drop a byte, as a part of what it costs to count it.
 	dropped := float64(k.LikelySize(1)) * droppingCost(k) / float64(p.byteCost(k))

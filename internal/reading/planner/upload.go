@@ -11,15 +11,16 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/store"
-	"github.com/wordmill/wordmill/internal/support/panics"
 	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
-// Upload copies the inputs that workers cannot open into one blob, one after another.
-// Pipes are always copied, and local files are copied if the blob is in S3. It calls
+// Upload copies the inputs that workers cannot open into the uploads of a job, one after another.
+// Pipes are always copied, and local files are copied unless the job is embedded. It calls
 // progress with the number of bytes copied so far.
-func (l *Listing) Upload(ctx context.Context, files store.Store, blob job.Location, progress func(int64)) error {
-	if !l.HasPipes() && (!blob.IsS3() || l.LocalBytes == 0) {
+func (l *Listing) Upload(ctx context.Context, files store.Store, id job.ID, progress func(int64)) error {
+	l.spec.ID = id
+	blob := l.spec.Uploads()
+	if !l.HasPipes() && (l.spec.Embedded || l.LocalBytes == 0) {
 		return nil
 	}
 	writer := store.NewBlobWriter(ctx, files, blob)
@@ -27,7 +28,7 @@ func (l *Listing) Upload(ctx context.Context, files store.Store, blob job.Locati
 	buffer := make([]byte, 1<<20)
 	var pipes []ranked
 	err := l.rewrite(func(file *listed) error {
-		if file.Stream == 0 && (file.Location.IsS3() || !blob.IsS3()) {
+		if file.Stream == 0 && (file.Location.IsS3() || l.spec.Embedded) {
 			return nil
 		}
 		offset := writer.Size()
@@ -45,7 +46,7 @@ func (l *Listing) Upload(ctx context.Context, files store.Store, blob job.Locati
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	return l.inspect(ctx, files, blob, pipes)
+	return l.inspect(ctx, files, pipes)
 }
 
 type reportingWriter struct {
@@ -84,7 +85,7 @@ func (l *Listing) Fingerprint(ctx context.Context, files store.Store, describe f
 			_, _ = fmt.Fprintf(all, "%q %x\n", describe(file.Location), content.Sum(nil))
 		}
 		// The filters chose the other files, but they have yet to choose an archive's members.
-		if m := l.members; input.KindOfFile(file.File, l.reading).Archive != "" {
+		if m := l.spec.Filter; l.identifier.Expect(file.File).Archive != "" {
 			_, _ = fmt.Fprintf(all, "%q %q %t\n", m.Include, m.Exclude, m.Hidden)
 			if len(m.Include)+len(m.Exclude) > 0 {
 				_, _ = fmt.Fprintf(all, "%q\n", file.FoundAs)
@@ -104,48 +105,19 @@ func (l *Listing) keepCopy(ctx context.Context, file listed, w io.Writer, buffer
 	if file.Size, err = l.copy(ctx, nil, file, io.MultiWriter(kept, w), buffer); err != nil {
 		return file.File, err
 	}
-	open := rangesOf(kept)
-	l.streams[file.Stream-1] = func() (io.ReadCloser, error) { return open(0, file.Size) }
-	return input.Inspect(ctx, open, file.File, l.reading, input.Inspection{IsPipe: true, MeasureFrom: math.MaxInt64})
-}
-
-func rangesOf(file io.ReaderAt) func(offset, length int64) (io.ReadCloser, error) {
-	return func(offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(file, offset, length)), nil
-	}
+	l.streams[file.Stream-1] = input.NewPipe(file.Location, func() (io.ReadCloser, error) { return kept.OpenRange(0, file.Size) })
+	_, err = input.Inspect(ctx, l.spec, &file.File, kept.OpenRange, input.Inspection{OfPipe: true, MeasureFrom: math.MaxInt64})
+	return file.File, err
 }
 
 func (l *Listing) copy(ctx context.Context, files store.Store, file listed, w io.Writer, buffer []byte) (int64, error) {
 	var source io.ReadCloser
 	var err error
 	if file.Stream > 0 {
-		source = interruptible(ctx, file.Location, l.streams[file.Stream-1])
+		source = l.streams[file.Stream-1].Open(ctx)
 	} else if source, err = files.Open(ctx, file.Location, file.Version, 0, file.Size); err != nil {
 		return 0, input.ExplainOpenError(file.Location, err)
 	}
 	defer func() { _ = source.Close() }()
 	return io.CopyBuffer(w, source, buffer)
-}
-
-// interruptible reads a stream that may block forever, and gives up when ctx ends.
-func interruptible(ctx context.Context, name job.Location, open opener) io.ReadCloser {
-	reader, writer := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })
-	go func() {
-		defer stop()
-		err := panics.Catch(func() error {
-			stream, err := open()
-			if err != nil {
-				return err
-			}
-			defer stream.Close()
-			_, err = io.CopyBuffer(writer, struct{ io.Reader }{stream}, make([]byte, 256<<10))
-			return err
-		})
-		if err != nil {
-			err = input.Unreadable(name, err)
-		}
-		writer.CloseWithError(err)
-	}()
-	return reader
 }

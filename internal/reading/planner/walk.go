@@ -11,6 +11,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
+	"github.com/wordmill/wordmill/internal/store"
 )
 
 // Asking for the sizes of files is most of a walk's work, and on a cold or remote
@@ -64,7 +65,7 @@ func (l *lister) walk(ctx context.Context, root, resolved job.Location, s pathfi
 
 func (w *walk) folder(ctx context.Context, here walkPath) error {
 	key := visit{here.resolved, fmt.Sprint(here.state)}
-	if w.visited[key] || here.resolved == w.Scratch {
+	if w.visited[key] || here.resolved == w.scratch {
 		return nil
 	}
 	w.visited[key] = true
@@ -79,7 +80,7 @@ func (w *walk) folder(ctx context.Context, here walkPath) error {
 		}
 		name := entry.Name()
 		if w.SelectsFolder(here.state) {
-			w.results.noteEntry(at, name)
+			w.results.NoteEntry(at, name)
 		}
 		if state, ok := w.Advance(here.state, name); ok {
 			if err := w.entry(ctx, walkPath{at + job.Location(name), resolved + job.Location(name), path + name, state}, entry); err != nil {
@@ -98,7 +99,7 @@ func withSeparator(folder job.Location) job.Location {
 func (w *walk) entry(ctx context.Context, here walkPath, entry fs.DirEntry) error {
 	isFolder := entry.IsDir()
 	if !isFolder && !entry.Type().IsRegular() {
-		here.resolved = here.at.ResolveLinks()
+		here.resolved = store.ResolveLinks(here.at)
 		info, err := os.Stat(string(here.at))
 		isFolder = err == nil && info.IsDir()
 	}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -17,7 +18,9 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/buffer"
 	reading "github.com/wordmill/wordmill/internal/reading/format/parquet"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
 type row struct {
@@ -49,17 +52,9 @@ func TestTheRowsComeBackWithTrueBounds(t *testing.T) {
 			must(t, w.Add(r.Group, []byte(r.Word), r.Count))
 		}
 		must(t, w.Close())
-		var got []row
 		file := data.Bytes()
-		open := func(offset, length int64) (io.ReadCloser, error) {
-			return io.NopCloser(bytes.NewReader(file[offset:][:length])), nil
-		}
-		err = reading.ReadAllCounts(open, int64(len(file)), func(c reading.Count) error {
-			got = append(got, row{string(c.Group), string(c.Word), c.Count})
-			return nil
-		})
-		if err != nil || !slices.Equal(got, rows) {
-			t.Fatalf("with %q, %d of %d rows came back, or other ones (%v)", codec, len(got), len(rows), err)
+		if got := readBack(t, file); !slices.Equal(got, rows) {
+			t.Fatalf("with %q, %d of %d rows came back, or other ones", codec, len(got), len(rows))
 		}
 
 		var footer format.FileMetaData
@@ -129,4 +124,29 @@ func TestAFailedWriteIsReported(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
+}
+
+func readBack(t *testing.T, file []byte) (rows []row) {
+	src := record.NewSource(job.Reading{}, buffer.NewBudget(1<<30))
+	src.Fields, src.Counted, src.Size, src.End = []string{"group", "word", "count"}, 3, int64(len(file)), int64(len(file))
+	src.Open = func(offset, length int64) (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(file[offset:][:length])), nil
+	}
+	table, err := reading.Open(src)
+	must(t, err)
+	defer table.Close()
+	for err := table.Next(); !errors.Is(err, io.EOF); err = table.Next() {
+		must(t, err)
+		var cells [3]string
+		for field := range cells {
+			must(t, table.Read(field, func(value record.Value) error {
+				cells[field] = string(value.Text)
+				return nil
+			}))
+		}
+		count, err := strconv.ParseUint(cells[2], 10, 64)
+		must(t, err)
+		rows = append(rows, row{cells[0], cells[1], count})
+	}
+	return rows
 }

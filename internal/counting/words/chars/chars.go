@@ -3,7 +3,7 @@
 // The standard library and golang.org/x/text choose their Unicode version by
 // the version of Go. Two workers that were built with different versions would
 // then spell one word in two ways. So this package carries its own tables, and
-// a change to them needs a new edition of job.Rules.
+// a change to them needs a new job.Edition.
 package chars
 
 import (
@@ -39,30 +39,8 @@ type Table struct{ properties [utf8.MaxRune + 1]properties }
 // hanPlanes are reserved for Han characters, so the ones that Unicode will add are letters already.
 var hanPlanes = []runeRange{{0x20000, 0x2FFFD}, {0x30000, 0x3FFFD}}
 
-// Current returns the table of the current rules, which follows Unicode 17.0.
-var Current = sync.OnceValue(func() *Table {
-	t := newTable()
-	t.add(letter, hanPlanes)
-	t.add(hasReplacement, invisible)
-	for _, each := range replacements {
-		t.properties[each.char] |= hasReplacement
-	}
-	return t
-})
-
-// FirstRelease returns the table of the first release, which follows Unicode
-// 15.0 and replaces no character.
-var FirstRelease = sync.OnceValue(func() *Table {
-	t := newTable()
-	for r, p := range t.properties[:] {
-		if p != 0 && p&inUnicode15 == 0 {
-			t.properties[r] = 0
-		}
-	}
-	return t
-})
-
-func newTable() *Table {
+// Load returns the table, which follows Unicode 17.0. The first call builds it.
+var Load = sync.OnceValue(func() *Table {
 	t := new(Table)
 	t.add(letter, letters)
 	t.add(digit, digits)
@@ -71,8 +49,13 @@ func newTable() *Table {
 	for _, pair := range lowerCase {
 		t.properties[pair.upper] |= hasLowerCase
 	}
+	t.add(letter, hanPlanes)
+	t.add(hasReplacement, invisible)
+	for _, each := range replacements {
+		t.properties[each.char] |= hasReplacement
+	}
 	return t
-}
+})
 
 func (t *Table) add(p properties, ranges []runeRange) {
 	for _, each := range ranges {

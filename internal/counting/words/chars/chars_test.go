@@ -4,11 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"testing"
-	"unicode"
 	"unicode/utf8"
 
 	uax29 "github.com/clipperhouse/uax29/v2/words"
-	"golang.org/x/text/unicode/norm"
 )
 
 // digest covers all that a table and the libraries say about every character.
@@ -35,33 +33,13 @@ func digest(t *Table) string {
 // If this test fails after an upgrade of Go or of a library, the upgrade changes counts.
 func TestTheUnicodeDataIsPinned(t *testing.T) {
 	t.Parallel()
-	if got, want := digest(Current()), "3a1be8e767c12d46"; got != want {
-		t.Errorf("the current rules have the digest %s, want %s", got, want)
-	}
-	if got, want := digest(FirstRelease()), "8cc9ce9832ec9614"; got != want {
-		t.Errorf("the rules of the first release have the digest %s, want %s", got, want)
-	}
-}
-
-func TestTheFirstReleaseEqualsTheGoThatBuiltIt(t *testing.T) {
-	t.Parallel()
-	if unicode.Version != "15.0.0" {
-		t.Skip("this Go has other tables, so only TestTheUnicodeDataIsPinned applies")
-	}
-	table := FirstRelease()
-	for r := range rune(unicode.MaxRune + 1) {
-		text := []byte("e" + string(r) + "\u0301")
-		if table.IsLetterOrDigit(r) != unicode.In(r, unicode.L, unicode.Nd, unicode.Nl) ||
-			table.IsLetterOrMark(r) != unicode.In(r, unicode.L, unicode.M) ||
-			table.ToLower(r) != unicode.ToLower(r) || table.IsReplaced(r) ||
-			r < 0x30000 && string(table.AppendNFC(nil, text)) != string(norm.NFC.Bytes(text)) {
-			t.Fatalf("%U is treated differently", r)
-		}
+	if got, want := digest(Load()), "3a1be8e767c12d46"; got != want {
+		t.Errorf("the tables have the digest %s, want %s", got, want)
 	}
 }
 
 func TestAReplacementIsFinal(t *testing.T) {
-	table := Current()
+	table := Load()
 	for _, each := range replacements {
 		for _, r := range each.with {
 			if table.IsReplaced(r) {

@@ -2,7 +2,7 @@
 // are, and how rare each is.
 //
 // The words are built in, compressed, and cost nothing until Load. They decide
-// what is counted, so a change to them needs a new edition of job.Rules.
+// what is counted, so a change to them needs a new job.Edition.
 package lexicon
 
 import (

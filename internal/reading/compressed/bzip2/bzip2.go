@@ -11,8 +11,6 @@ import (
 	"errors"
 	"io"
 	"math"
-
-	"github.com/wordmill/wordmill/internal/job"
 )
 
 const (
@@ -55,7 +53,7 @@ type Reader struct {
 	// end is the position of the first bit after the piece.
 	end      int64
 	inStream bool
-	sum      job.BlockSum
+	sum      BlockSum
 	// returned is the length of the text so far, and own that of the piece's text.
 	returned, own int64
 }
@@ -64,7 +62,7 @@ type Reader struct {
 func (r *Reader) Reset(source io.Reader) {
 	r.in.reset(source, 0)
 	r.block.text, r.err, r.end, r.inStream = runReader{}, nil, nowhere, false
-	r.sum, r.returned, r.own = job.BlockSum{Anchored: true}, 0, nowhere
+	r.sum, r.returned, r.own = BlockSum{Anchored: true}, 0, nowhere
 }
 
 // ResetPiece starts to read the blocks that start between two offsets. If there is one, the rest of the file follows them.
@@ -74,12 +72,12 @@ func (r *Reader) ResetPiece(seek Seeker, start, end int64) error {
 	if start == 0 {
 		return r.moveTo(0)
 	}
-	r.sum, r.inStream = job.BlockSum{}, true
+	r.sum, r.inStream = BlockSum{}, true
 	found, err := r.findBlock(8*start, r.end)
 	if found == nowhere {
 		r.err, r.own = io.EOF, 0
 	} else {
-		r.sum.AddBlock(r.block.crc)
+		r.sum.addBlock(r.block.crc)
 	}
 	return err
 }
@@ -88,7 +86,7 @@ func (r *Reader) ResetPiece(seek Seeker, start, end int64) error {
 func (r *Reader) Own() int64 { return r.own }
 
 // Sum is what the piece's blocks add to the checksums of their streams. It is known when Own is, or at the end of the file.
-func (r *Reader) Sum() job.BlockSum { return r.sum }
+func (r *Reader) Sum() BlockSum { return r.sum }
 
 func (r *Reader) Read(p []byte) (int, error) {
 	for r.err == nil {
@@ -117,7 +115,7 @@ func (r *Reader) nextBlock() error {
 	}
 	r.in.take(magicBits)
 	if err = r.block.decode(&r.in); r.own == nowhere {
-		r.sum.AddBlock(r.block.crc)
+		r.sum.addBlock(r.block.crc)
 	}
 	return err
 }
@@ -156,7 +154,7 @@ func (r *Reader) skipToBlock() error {
 			return cmp.Or(err, errCorrupt)
 		}
 		if r.own == nowhere {
-			if r.sum.EndStream(stored); r.sum.Damaged {
+			if r.sum.endStream(stored); r.sum.Damaged {
 				return errStreamChecksum
 			}
 		}

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// HeaderBytes is how far into a file its header may end.
-	HeaderBytes = 128 << 10
-	// HeaderRows is how many rows are searched for the header. Empty rows are not counted.
-	HeaderRows = 20
+	// headerBytes is how far into a file its header may end.
+	headerBytes = 128 << 10
+	// headerRows is how many rows are searched for the header. Empty rows are not counted.
+	headerRows = 20
 
 	// noSeparator is for a table of one column, where a spreadsheet may leave any separator unquoted.
 	noSeparator = '\uFFFF'
@@ -71,7 +71,7 @@ func bestRow(rows []header) header {
 func firstRows(head []byte, whole bool, separator rune, wanted []string) (rows []header) {
 	table := csv.NewReader(bytes.NewReader(head))
 	table.Comma, table.FieldsPerRecord, table.LazyQuotes, table.TrimLeadingSpace = separator, -1, true, separator != '\t'
-	for len(rows) < HeaderRows {
+	for len(rows) < headerRows {
 		cells, err := table.Read()
 		h := header{separator: separator, names: cells, end: int(table.InputOffset())}
 		if err != nil || !whole && h.end == len(head) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// ErrAmbiguousQuotes is a row of TSV that has other cells if its quotes are plain text. The Reader cannot go on after it.
-var ErrAmbiguousQuotes = errors.New("its quotes may enclose one cell that holds tabs, or may be plain text in several cells")
+// errAmbiguousQuotes is a row of TSV that has other cells if its quotes are plain text. The rowReader cannot go on after it.
+var errAmbiguousQuotes = errors.New("its quotes may enclose one cell that holds tabs, or may be plain text in several cells")
 
 // Dialect is what the name of a file, or the user, says about a table.
 type Dialect int
@@ -51,8 +51,8 @@ func quotingOf(d Dialect, separator rune, header []byte) quoting {
 	return unknown
 }
 
-// MayLackQuoting reports whether a quote that starts a cell may be plain text, although the Reader looks for its end.
-func (r *Reader) MayLackQuoting() bool { return r.dialect == TSV && r.quoting != quoted }
+// mayLackQuoting reports whether a quote that starts a cell may be plain text, although the rowReader looks for its end.
+func (r *rowReader) mayLackQuoting() bool { return r.dialect == TSV && r.quoting != quoted }
 
 // learn keeps the first evidence.
 func (q *quoting) learn(evidence quoting) {
@@ -63,14 +63,14 @@ func (q *quoting) learn(evidence quoting) {
 
 // takeRow takes a row that was parsed with quoting. But in a table that has no quoting, one
 // cell may start with a quote and a later one end with a quote, and they must not be joined.
-func (r *Reader) takeRow(cells []string, length int) ([]string, error) {
+func (r *rowReader) takeRow(cells []string, length int) ([]string, error) {
 	if row := r.window[:length]; r.quoting != quoted && bytes.IndexByte(row, '"') >= 0 {
 		switch mayBeJoined := r.mayBeJoined(cells, row); {
 		case mayBeJoined && r.quoting == unquoted:
 			return r.splitLine(), nil
 		case mayBeJoined:
 			r.take(length)
-			return nil, ErrAmbiguousQuotes
+			return nil, errAmbiguousQuotes
 		case anyHolds(cells, "\t\n"):
 			r.quoting.learn(quoted)
 		}
@@ -80,7 +80,7 @@ func (r *Reader) takeRow(cells []string, length int) ([]string, error) {
 }
 
 // mayBeJoined reports whether a row fits the header at least as well if its quotes are plain text.
-func (r *Reader) mayBeJoined(cells []string, row []byte) bool {
+func (r *rowReader) mayBeJoined(cells []string, row []byte) bool {
 	columns := len(r.header.names)
 	isFull := func(line []byte) bool { return bytes.Count(line, []byte("\t")) == columns-1 }
 	row = bytes.TrimRight(row, "\r\n")
@@ -93,7 +93,7 @@ func (r *Reader) mayBeJoined(cells []string, row []byte) bool {
 }
 
 // splitLine takes one line as a row whose quotes are plain text.
-func (r *Reader) splitLine() []string {
+func (r *rowReader) splitLine() []string {
 	line, _, _ := bytes.Cut(r.window, []byte("\n"))
 	r.take(len(line))
 	r.table = nil

@@ -12,8 +12,8 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 )
 
-// Value is where a value is in its record.
-type Value struct {
+// place is where a value is in its record.
+type place struct {
 	Start, End uint32
 	// textStart and textEnd say where a string's text is in the parser's texts. textEnd is zero if it is not there.
 	textStart, textEnd uint32
@@ -35,7 +35,7 @@ type parser struct {
 	scanner
 	fields []string
 	// values holds what each field names, with the nulls and the opening bracket of each list.
-	values [][]Value
+	values [][]place
 	budget *buffer.Budget
 	held   int64
 	name   []byte
@@ -67,26 +67,23 @@ func (p *parser) value(at, depth int, to target) (end int) {
 		start := len(p.texts)
 		if written, read := decodeString(p.texts[start:cap(p.texts)], p.data[at+1:]); read > 0 {
 			p.texts, end = p.texts[:start+written], at+1+read
-			return p.keep(to.here, Value{uint32(at), uint32(end), uint32(start), uint32(len(p.texts))})
+			return p.keep(to.here, place{uint32(at), uint32(end), uint32(start), uint32(len(p.texts))})
 		}
 	case '{':
-		if p.keep(to.here, Value{Start: uint32(at), End: uint32(at + 1)}) == failed {
+		if p.keep(to.here, place{Start: uint32(at), End: uint32(at + 1)}) == failed {
 			return failed
 		}
 		return p.object(at, depth+1, to)
 	case '[':
-		if p.keep(to.here, Value{Start: uint32(at), End: uint32(at + 1)}) == failed {
+		if p.keep(to.here, place{Start: uint32(at), End: uint32(at + 1)}) == failed {
 			return failed
-		}
-		if p.firstRelease {
-			to = target{}
 		}
 		return p.list(at, depth+1, to)
 	}
 	if end = p.scalar(at); end == failed || to.here == 0 {
 		return end
 	}
-	return p.keep(to.here, Value{Start: uint32(at), End: uint32(end)})
+	return p.keep(to.here, place{Start: uint32(at), End: uint32(end)})
 }
 
 func (p *parser) list(start, depth int, to target) int {
@@ -162,16 +159,16 @@ func (p *parser) dropOverridden(field, objectStart, memberStart int) {
 }
 
 // keep notes a value for some fields, and returns its end. It fails if a list has more items than the budget allows.
-func (p *parser) keep(fields fieldSet, v Value) int {
+func (p *parser) keep(fields fieldSet, v place) int {
 	for ; fields != 0; fields &= fields - 1 {
 		values := &p.values[bits.TrailingZeros64(uint64(fields))]
 		if len(*values) == cap(*values) {
 			size := max(2*len(*values), 16)
-			p.held += int64(size) * int64(unsafe.Sizeof(Value{}))
+			p.held += int64(size) * int64(unsafe.Sizeof(place{}))
 			if p.err = p.budget.Hold(buffer.Values, p.held); p.err != nil {
 				return failed
 			}
-			*values = append(make([]Value, 0, size), *values...)
+			*values = append(make([]place, 0, size), *values...)
 		}
 		*values = append(*values, v)
 	}

@@ -12,32 +12,41 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
+// open reads one field, and skips what malformed records it can.
+func open(text io.Reader, field string, multiline bool) record.Reader {
+	src := record.NewSource(job.Reading{SkipBadRecords: true, OnInvalid: job.ReplaceInvalid}, buffer.NewBudget(1<<30))
+	src.Fields, src.Counted = []string{field}, 1
+	src.Text.Reset(text)
+	return newReader(src, multiline)
+}
+
 // readAll returns the texts of each record, or else "bad" or "fatal".
-func readAll(t testing.TB, source io.Reader, o Options) (records []string) {
+func readAll(t testing.TB, text io.Reader, field string, multiline bool) (records []string) {
 	t.Helper()
-	budget := buffer.NewBudget(1 << 30)
-	input := buffer.NewReader(budget)
-	input.Reset(source)
-	for r := NewReader(input, budget, o); ; {
+	for r := open(text, field, multiline); ; {
+		var texts []string
 		err := r.Next()
-		switch malformed, ok := errors.AsType[MalformedError](err); {
+		if err == nil {
+			err = r.Read(0, func(v record.Value) error {
+				texts = append(texts, string(v.Text))
+				return nil
+			})
+		}
+		switch _, fatal := errors.AsType[record.Error](err); {
 		case errors.Is(err, io.EOF):
 			return records
-		case malformed.Fatal:
+		case fatal:
 			return append(records, "fatal")
-		case ok:
+		case errors.Is(err, record.ErrSkipped):
 			records = append(records, "bad")
 		case err != nil:
 			t.Fatal(err)
 		default:
-			var texts []string
-			values, _ := r.Values(0)
-			for _, v := range values {
-				texts = append(texts, string(r.Text(v)))
-			}
 			records = append(records, fmt.Sprintf("%q", texts))
 		}
 	}
@@ -77,15 +86,15 @@ func FuzzRecordsAreReadAsByEncodingJSON(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, inner string) {
-		for field, record := range map[string]string{"b": `{"b":` + inner + `}`, "a.b": `{"a":[{"b":` + inner + `},{"b":"long enough for the fast path to be taken"}]}`} {
-			got := readAll(t, strings.NewReader(record), Options{Fields: []string{field}, Multiline: true})
-			if !json.Valid([]byte(record)) {
+		for field, written := range map[string]string{"b": `{"b":` + inner + `}`, "a.b": `{"a":[{"b":` + inner + `},{"b":"long enough for the fast path to be taken"}]}`} {
+			got := readAll(t, strings.NewReader(written), field, true)
+			if !json.Valid([]byte(written)) {
 				if len(got) == 1 && got[0] != "fatal" && !strings.Contains(inner, "NaN") && !strings.Contains(inner, "Infinity") && !strings.Contains(inner, "\uFEFF") && !strings.Contains(inner, "[]") {
-					t.Fatalf("%q is not JSON, but gave %v", record, got)
+					t.Fatalf("%q is not JSON, but gave %v", written, got)
 				}
 				continue
 			}
-			decoder := json.NewDecoder(strings.NewReader(record))
+			decoder := json.NewDecoder(strings.NewReader(written))
 			decoder.UseNumber()
 			var value any
 			if err := decoder.Decode(&value); err != nil {
@@ -98,7 +107,7 @@ func FuzzRecordsAreReadAsByEncodingJSON(f *testing.F) {
 			// The reference knows no dots inside names, and forgets a member that a later one of the same name replaces.
 			sameRules := utf8.ValidString(inner) && (field == "b" || !strings.Contains(inner, "]}") && !strings.Contains(inner, "],"))
 			if len(got) != 1 || got[0] == "fatal" || sameRules && got[0] != want {
-				t.Fatalf("%q gave %v, want %v", record, got, want)
+				t.Fatalf("%q gave %v, want %v", written, got, want)
 			}
 		}
 	})
@@ -111,11 +120,10 @@ func FuzzTheSizeOfReadsDoesNotMatter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		IsMultiline([]byte(content), len(content)%2 == 0)
-		for _, o := range []Options{{}, {Multiline: true}, {FirstRelease: true}} {
-			o.Fields = []string{"b"}
-			want := readAll(t, strings.NewReader(content), o)
-			if got := readAll(t, iotest.OneByteReader(strings.NewReader(content)), o); !slices.Equal(got, want) {
-				t.Fatalf("with %+v, got %v, want %v", o, got, want)
+		for _, multiline := range []bool{false, true} {
+			want := readAll(t, strings.NewReader(content), "b", multiline)
+			if got := readAll(t, iotest.OneByteReader(strings.NewReader(content)), "b", multiline); !slices.Equal(got, want) {
+				t.Fatalf("with multiline %v, got %v, want %v", multiline, got, want)
 			}
 		}
 	})
@@ -123,8 +131,8 @@ func FuzzTheSizeOfReadsDoesNotMatter(f *testing.F) {
 
 func TestTheGreatestDepth(t *testing.T) {
 	for depth, want := range map[int]string{MaxDepth: `["x"]`, MaxDepth + 1: "bad"} {
-		record := `{"a":` + strings.Repeat("[", depth-1) + `"x"` + strings.Repeat("]", depth-1) + "}"
-		if got := readAll(t, strings.NewReader(record), Options{Fields: []string{"a"}}); !slices.Equal(got, []string{want}) {
+		written := `{"a":` + strings.Repeat("[", depth-1) + `"x"` + strings.Repeat("]", depth-1) + "}"
+		if got := readAll(t, strings.NewReader(written), "a", false); !slices.Equal(got, []string{want}) {
 			t.Errorf("a depth of %d gave %v, want %v", depth, got, want)
 		}
 	}
@@ -136,14 +144,10 @@ func BenchmarkJSONLines(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			content := bytes.Repeat([]byte(`{"id": 123456, "text": "`+strings.Repeat(line, 30)+`", "meta": {"lang": "en"}}`+"\n"), 1000)
-			budget := buffer.NewBudget(1 << 30)
-			input := buffer.NewReader(budget)
 			b.SetBytes(int64(len(content)))
 			for b.Loop() {
-				input.Reset(bytes.NewReader(content))
-				for r := NewReader(input, budget, Options{Fields: []string{"text"}}); r.Next() == nil; {
-					values, _ := r.Values(0)
-					r.Text(values[0])
+				for r := open(bytes.NewReader(content), "text", false); r.Next() == nil; {
+					_ = r.Read(0, func(record.Value) error { return nil })
 				}
 			}
 		})

@@ -7,35 +7,16 @@ import (
 	"io"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
-// Options say what a Reader looks for, and in which kind of file.
-type Options struct {
-	// Fields are up to 64 paths with dots between nested names. A path goes through lists.
-	Fields []string
-	// Multiline is for ordinary JSON, where a record may span lines and may be an element of an array.
-	Multiline bool
-	// FirstRelease accepts only one object on each line, with no NaN, and only a string in the field.
-	FirstRelease bool
-}
-
-// MalformedError is a record that cannot be counted.
-type MalformedError struct {
-	Cause error
-	// Fatal says that the start of the next record cannot be found. Otherwise the Reader can go on.
-	Fatal bool
-}
-
-func (e MalformedError) Error() string { return e.Cause.Error() }
-
-// Reader reads records from a stream, and holds only one of them in memory.
-type Reader struct {
-	// Record is the latest record, or the start of a malformed one, and Offset is where it is in the stream.
-	Record []byte
-	Offset int64
-
-	input *buffer.Reader
+// reader is a record.Reader. It holds only one record in memory, and buffer.Values in the budget.
+type reader struct {
+	src *record.Source
 	parser
+	// written is the latest record, or the start of a malformed one, and offset is where it is in the text.
+	written []byte
+	offset  int64
 	// arrays is how many arrays are open around the records, and last is the token before the next record.
 	arrays int
 	last   token
@@ -46,73 +27,71 @@ type Reader struct {
 type token uint8
 
 const (
-	lineStart token = iota
-	opener
+	opener token = iota
 	comma
 	element
-	// padding is a space or a byte order mark outside any array.
-	padding
 )
 
-// NewReader returns a Reader of the stream that input has been reset to. It holds buffer.Values in the budget.
-func NewReader(input *buffer.Reader, budget *buffer.Budget, o Options) *Reader {
-	return &Reader{input: input, parser: parser{
-		scanner: scanner{multiline: o.Multiline, firstRelease: o.FirstRelease},
-		fields:  o.Fields, values: make([][]Value, len(o.Fields)), budget: budget,
+// OpenLines reads JSON Lines, where no record spans lines. A field is a path with dots between nested names, which goes through lists.
+func OpenLines(src *record.Source) (record.Reader, error) { return newReader(src, false), nil }
+
+// Open reads ordinary JSON, where a record may span lines and may be an element of an array.
+func Open(src *record.Source) (record.Reader, error) { return newReader(src, true), nil }
+
+func newReader(src *record.Source, multiline bool) *reader {
+	return &reader{src: src, parser: parser{
+		scanner: scanner{multiline: multiline},
+		fields:  src.Fields, values: make([][]place, len(src.Fields)), budget: src.Budget,
 	}}
 }
 
-// Next reads a record. The error is io.EOF after the last one, a MalformedError, or a failure of the input.
-func (r *Reader) Next() error {
-	for {
-		data, ended := r.input.Unread()
+func (r *reader) Next() error {
+	for text := r.src.Text; ; {
+		data, ended := text.Unread()
 		err := r.seek(data, ended)
-		if data, _ = r.input.Unread(); err == nil {
+		if data, _ = text.Unread(); err == nil {
 			err = r.read(data, ended)
 		}
 		if err != errCutShort { //nolint:errorlint // Nothing wraps it, and this runs for every record.
 			return err
 		}
-		if err := r.input.More(); err != nil {
-			return r.input.Refuse(err, 0, new(extent{multiline: r.multiline}).find)
+		if err := text.More(); err != nil {
+			return record.AtOffset(r.offset, text.Refuse(err, 0, new(extent{multiline: r.multiline}).find))
 		}
 	}
 }
 
+func (*reader) Close() error { return nil }
+
 const byteOrderMark = "\uFEFF"
 
 // seek skips what lies between records. That includes the byte order marks that are left when files are concatenated.
-func (r *Reader) seek(data []byte, ended bool) error {
+func (r *reader) seek(data []byte, ended bool) error {
 	at := 0
 	defer func() {
-		r.input.Skip(at)
-		r.Record, r.Offset = nil, r.input.Offset()
+		r.src.Text.Skip(at)
+		r.written, r.offset = nil, r.src.Text.Offset()
 	}()
 	for ; at < len(data); at++ {
 		switch b := data[at]; {
 		case isLineEnd(b) || b == ' ' || b == '\t':
 			r.skipsLine = r.skipsLine && !isLineEnd(b)
-			if r.arrays == 0 && isLineEnd(b) {
-				r.last = lineStart
-			} else if r.arrays == 0 {
-				r.last = padding
-			}
 		case r.skipsLine:
 		case b == ']' && r.arrays > 0 && r.last != comma:
 			r.arrays, r.last = r.arrays-1, element
 		case r.arrays > 0 && r.last == element:
 			if b != ',' {
-				return MalformedError{fmt.Errorf("%.20q follows an element of the array, with no comma", data[at:]), true}
+				return r.fatal(nil, fmt.Errorf("%.20q follows an element of the array, with no comma", data[at:]))
 			}
 			r.last = comma
 		case b == '[' && r.multiline && r.arrays < MaxDepth:
 			r.arrays, r.last = r.arrays+1, opener
-		case b != byteOrderMark[0] || r.arrays > 0 || r.firstRelease && r.last != lineStart:
+		case b != byteOrderMark[0] || r.arrays > 0:
 			return nil
 		case len(data)-at < len(byteOrderMark) && !ended:
 			return errCutShort
 		case bytes.HasPrefix(data[at:], []byte(byteOrderMark)):
-			at, r.last = at+len(byteOrderMark)-1, padding
+			at += len(byteOrderMark) - 1
 		default:
 			return nil
 		}
@@ -121,13 +100,13 @@ func (r *Reader) seek(data []byte, ended bool) error {
 	case !ended:
 		return errCutShort
 	case r.arrays > 0:
-		return MalformedError{errors.New("the file ends before its array does"), true}
+		return r.fatal(nil, errors.New("the file ends before its array does"))
 	}
 	return io.EOF
 }
 
 // read reads the record at the start of data.
-func (r *Reader) read(data []byte, ended bool) error {
+func (r *reader) read(data []byte, ended bool) error {
 	if data[0] != '{' && !r.multiline {
 		const quoted = 160
 		if line := firstLine(data); len(line) == len(data) && len(line) < quoted && !ended {
@@ -138,7 +117,7 @@ func (r *Reader) read(data []byte, ended bool) error {
 	end := r.parse(data)
 	if end == failed {
 		if _, short := errors.AsType[buffer.ShortError](r.err); short || !ended && errors.Is(r.err, errCutShort) {
-			return r.err
+			return record.AtOffset(r.offset, r.err)
 		}
 		return r.malformed(data, r.err)
 	}
@@ -151,13 +130,13 @@ func (r *Reader) read(data []byte, ended bool) error {
 		if !ended {
 			return errCutShort
 		}
-	} else if b := data[after]; !isLineEnd(b) && (r.firstRelease || b != '{' && b != byteOrderMark[0]) {
+	} else if b := data[after]; !isLineEnd(b) && b != '{' && b != byteOrderMark[0] {
 		return r.malformed(data, errors.New("more follows the object on the same line"))
 	}
 
-	r.input.Skip(end)
-	if r.Record, r.last = data[:end], element; data[0] != '{' {
-		return MalformedError{Cause: notAnObject(r.Record)}
+	r.src.Text.Skip(end)
+	if r.written, r.last = data[:end], element; data[0] != '{' {
+		return r.skippable(notAnObject(r.written))
 	}
 	return r.checkTypes()
 }
@@ -169,12 +148,24 @@ func notAnObject(text []byte) error {
 	return fmt.Errorf("%.40q is not a JSON object", text)
 }
 
-func (r *Reader) malformed(data []byte, cause error) error {
-	if !r.multiline && errors.Is(cause, errCutShort) {
+// malformed is for an error of syntax. In JSON Lines, the next record is on the next line.
+func (r *reader) malformed(data []byte, cause error) error {
+	r.written, r.skipsLine = firstLine(data), true
+	if r.multiline {
+		return r.fatal(r.written, cause)
+	}
+	if errors.Is(cause, errCutShort) {
 		cause = errLineEnds
 	}
-	r.Record, r.skipsLine = firstLine(data), true
-	return MalformedError{cause, r.multiline}
+	return r.skippable(fmt.Errorf("%w. If records span several lines, give --input-format json. If the file is not JSON, name its --input-format, such as csv%s",
+		cause, record.OrLeaveOut(r.src.Location)))
+}
+
+func (r *reader) skippable(cause error) error { return r.src.Skippable(r.written, r.offset, cause) }
+
+func (r *reader) fatal(written []byte, cause error) error {
+	return r.src.Malformed(written, r.src.Text.Offset(), fmt.Errorf(
+		"%w. In a JSON array or indented JSON, the records after such an error cannot be found: repair the file%s", cause, record.OrLeaveOut(r.src.Location)))
 }
 
 func firstLine(data []byte) []byte {
@@ -182,49 +173,6 @@ func firstLine(data []byte) []byte {
 		return data[:end]
 	}
 	return data
-}
-
-func (r *Reader) checkTypes() error {
-	for i, values := range r.values {
-		for _, v := range values {
-			switch first := r.Record[v.Start]; {
-			case first == '{':
-				return MalformedError{Cause: fmt.Errorf("the field %q is an object, so name one of the fields in it, after a dot", r.fields[i])}
-			case r.firstRelease && first != '"' && first != 'n':
-				return MalformedError{Cause: fmt.Errorf("the field %q is not a string", r.fields[i])}
-			}
-		}
-	}
-	return nil
-}
-
-// Values returns the strings, numbers and booleans of a field in the latest record.
-// present says that the record has the field, even if it is null or an empty list.
-func (r *Reader) Values(field int) (values []Value, present bool) {
-	all := r.values[field]
-	values = all[:0]
-	for _, v := range all {
-		if first := r.Record[v.Start]; !isNull(first) && first != '[' {
-			values = append(values, v)
-		}
-	}
-	r.values[field] = values
-	return values, len(all) > 0
-}
-
-// Text returns the text of a value of the latest record. It may be called once for each value, because it may overwrite it.
-func (r *Reader) Text(v Value) []byte {
-	if v.textEnd > 0 {
-		return r.texts[v.textStart:v.textEnd]
-	}
-	return Decode(r.Record[v.Start:v.End])
-}
-
-// ListFields calls see with each field of the latest record that can be counted. Text must not have been called on the record.
-func (r *Reader) ListFields(see func(name string)) {
-	if r.data = r.Record; r.peek(0) == '{' {
-		r.listFields(0, 0, "", see)
-	}
 }
 
 // extent measures a record that is too long to be parsed, from one block of it after another.

@@ -28,8 +28,6 @@ type scanner struct {
 	data []byte
 	// multiline allows line ends between tokens.
 	multiline bool
-	// firstRelease refuses NaN and Infinity.
-	firstRelease bool
 	// escaped says that the latest string has an escape.
 	escaped bool
 	err     error
@@ -119,7 +117,6 @@ func (s *scanner) scalar(at int) int {
 		return s.literal(at, "false")
 	case first == 'n':
 		return s.literal(at, "null")
-	case s.firstRelease:
 	case first == 'N':
 		return s.literal(at, "NaN")
 	case first == 'I':

@@ -24,9 +24,9 @@ var hexDigits = func() (digits [256]int8) {
 	return digits
 }()
 
-// Decode returns the text of a value that a Reader found. A number or a boolean stays as it is
+// decode returns the text of a value that a Reader found. A number or a boolean stays as it is
 // written. A string is decoded in place, so that a large record is in memory only once.
-func Decode(value []byte) []byte {
+func decode(value []byte) []byte {
 	if value[0] != '"' {
 		return value
 	}

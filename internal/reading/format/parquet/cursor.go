@@ -29,7 +29,9 @@ type Cursor struct {
 	content *buffer.Reader
 	input   *bufio.Reader
 
+	// column is that of the field, if the file has one.
 	column  Column
+	exists  bool
 	chunk   chunk
 	body    io.Closer
 	headers *thrift.Decoder
@@ -53,19 +55,19 @@ type Cursor struct {
 }
 
 func newCursor(budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *Cursor {
-	return &Cursor{budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
+	return &Cursor{Row: NoRow, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
 }
 
-func (r *Cursor) open(file *File, c chunk, column Column, firstRow, rows int64) error {
+func (r *Cursor) open(file *File, c chunk, firstRow, rows int64) error {
 	body, err := file.open(c.start(), c.Size)
 	if err != nil {
 		return err
 	}
 	r.input.Reset(body)
 	r.body, r.headers = body, thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r.input))
-	r.column, r.chunk, r.dictionary, r.current = column, c, byteArrays{}.at, page{}
+	r.chunk, r.dictionary, r.current = c, byteArrays{}.at, page{}
 	r.Row, r.lastRow, r.entry, r.entries, r.entriesLeft = firstRow-1, firstRow+rows-1, 0, 0, rows
-	if column.maxRepetition > 0 {
+	if r.column.maxRepetition > 0 {
 		r.entriesLeft = c.Entries
 	}
 	return r.Next()
@@ -73,6 +75,7 @@ func (r *Cursor) open(file *File, c chunk, column Column, firstRow, rows int64) 
 
 // Next moves to the next value. It must not be called once Row is NoRow.
 func (r *Cursor) Next() (err error) {
+	defer recoverDamage(&err)
 	for {
 		for r.entry == r.entries {
 			if err := r.nextPage(); err != nil || r.Row == NoRow {
@@ -94,6 +97,14 @@ func (r *Cursor) Next() (err error) {
 			return err
 		}
 	}
+}
+
+// skipTo moves to the first value that is not before a row.
+func (r *Cursor) skipTo(row int64) (err error) {
+	for err == nil && r.Row < row {
+		err = r.Next()
+	}
+	return err
 }
 
 func (r *Cursor) nextPage() error {
@@ -155,7 +166,7 @@ func (r *Cursor) close() (err error) {
 	if r.body != nil {
 		err = r.body.Close()
 	}
-	r.body = nil
+	r.body, r.Row = nil, NoRow
 	return err
 }
 

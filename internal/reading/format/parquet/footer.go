@@ -6,6 +6,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -15,19 +16,20 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
-// Magic is how a Parquet file starts and ends.
-const Magic = "PAR1"
+// magic is how a Parquet file starts and ends.
+const magic = "PAR1"
 
-// Opener reads a range of a file.
-type Opener func(offset, length int64) (io.ReadCloser, error)
+// HasSignature reports whether a file starts as Parquet does. The control character, which starts every page and footer, tells it from a word.
+func HasSignature(head []byte) bool { return bytes.HasPrefix(head, []byte(magic+"\x15")) }
 
 // File is a file whose footer has been read.
 type File struct {
 	columns []Column
 	groups  []rowGroup
-	open    Opener
+	open    record.Opener
 	size    int64
 }
 
@@ -64,17 +66,17 @@ func (c chunk) start() int64 {
 	return c.DataStart
 }
 
-// Open reads the footer of a file, which ends:
+// readFooter reads the footer of a file, which ends:
 //
-//	| footer | its length: 4 bytes, little-endian | Magic |
-func Open(open Opener, size int64, budget *buffer.Budget) (_ *File, err error) {
+//	| footer | its length: 4 bytes, little-endian | magic |
+func readFooter(open record.Opener, size int64, budget *buffer.Budget) (_ *File, err error) {
 	defer recoverDamage(&err)
 	const likelyFooter, trailer = 16 << 10, 8
 	tail, err := readEnd(open, size, min(size, likelyFooter))
 	if err != nil {
 		return nil, err
 	}
-	if len(tail) < trailer || string(tail[len(tail)-len(Magic):]) != Magic {
+	if len(tail) < trailer || string(tail[len(tail)-len(magic):]) != magic {
 		return nil, errors.New("it lacks the Parquet footer, so it is cut short, encrypted, compressed as a whole, or in another format")
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[len(tail)-trailer:])) + trailer
@@ -101,7 +103,7 @@ func Open(open Opener, size int64, budget *buffer.Budget) (_ *File, err error) {
 	return &File{columns: columns, groups: f.Groups, open: open, size: size}, err
 }
 
-func readEnd(open Opener, size, length int64) ([]byte, error) {
+func readEnd(open record.Opener, size, length int64) ([]byte, error) {
 	reader, err := open(size-length, length)
 	if err != nil {
 		return nil, err
@@ -119,5 +121,16 @@ func damaged(what string, args ...any) error {
 func recoverDamage(err *error) {
 	if cause := recover(); cause != nil {
 		*err = damaged("%v", cause)
+	}
+}
+
+func (f *File) chunk(group rowGroup, column Column) (chunk, error) {
+	switch c := group.Chunks[column.index]; {
+	case c.OtherFile != "":
+		return chunk{}, errors.New("it holds only metadata about other files")
+	case c.Chunk.start() < 0 || c.Chunk.Size <= 0 || c.Chunk.Size > f.size-c.Chunk.start():
+		return chunk{}, damaged("a column lies outside the file, or is encrypted")
+	default:
+		return c.Chunk, nil
 	}
 }

@@ -2,87 +2,161 @@ package parquet
 
 import (
 	"errors"
+	"io"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
+	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
-// Reader reads some columns of one file after another.
-type Reader struct {
-	budget *buffer.Budget
-	// first reads the first column of every file, and keeps its buffers between them.
-	first *Cursor
+// reader is a record.Reader that reads the columns of its fields side by side.
+type reader struct {
+	src  *record.Source
+	file *File
+	// cursors has one for each field.
+	cursors []*Cursor
+	// groups are the row groups that have not been reached, and nextRow is the first row of those.
+	groups  []rowGroup
+	nextRow int64
+	// row is the current one, and rowsLeft is how many of its group have not been given.
+	row, rowsLeft int64
 }
 
-// NewReader returns a Reader that shares its arguments with whatever reads other files.
-func NewReader(budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *Reader {
-	return &Reader{budget, newCursor(budget, decoder, content)}
-}
-
-// Read calls visit for each row group that belongs to the bytes from start to end. It passes the
-// group's number of rows, and for each field a cursor that is at the field's first value.
-func (r *Reader) Read(file *File, fields []string, start, end int64, visit func(rows int64, columns []*Cursor) error) error {
-	cursors := []*Cursor{r.first}
-	defer r.first.release()
-	for range fields[1:] {
-		share := r.budget.Share()
-		defer share.ReleaseAll()
-		cursors = append(cursors, newCursor(share, compressed.NewDecoder(share), buffer.NewReader(share)))
+// Open reads the footer of a file.
+func Open(src *record.Source) (record.Reader, error) {
+	file, err := readFooter(src.Open, src.Size, src.Budget)
+	if err != nil {
+		return nil, explain(err)
 	}
-	leading, _ := file.Column(fields[0])
-	var firstRow int64
-	for _, group := range file.groups {
-		if group.Rows == 0 {
-			continue
+	r := &reader{src: src, file: file, groups: file.groups, row: -1}
+	for field, name := range src.Fields {
+		// The first column has the buffers that other files use too.
+		cursor := newCursor(src.Budget, src.Decoder, src.Text)
+		if field > 0 {
+			cursor.budget = src.Budget.Share()
+			cursor.decoder, cursor.content = compressed.NewDecoder(cursor.budget), buffer.NewReader(cursor.budget)
 		}
-		if len(group.Chunks) != len(file.columns) || len(group.Chunks) == 0 || group.Rows < 0 {
-			return damaged("a row group does not fit the schema")
+		cursor.column, cursor.exists = file.Column(name)
+		r.cursors = append(r.cursors, cursor)
+	}
+	return r, nil
+}
+
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return record.FileErrorf("cannot be read as Parquet: %w", err)
+}
+
+// Next passes over the rows that have no value in any counted field, since a cursor never stops at a null.
+func (r *reader) Next() error {
+	for len(r.cursors) > 0 {
+		next := NoRow
+		for _, cursor := range r.cursors[:r.src.Counted] {
+			if err := cursor.skipTo(r.row + 1); err != nil {
+				return explain(err)
+			}
+			next = min(next, cursor.Row)
 		}
-		// A group belongs to the range that holds the middle of its first field's chunk.
-		c, err := file.chunk(group, leading)
-		if middle := c.start() + c.Size/2; err == nil && start <= middle && middle < end {
-			err = readGroup(file, group, firstRow, fields, cursors, visit)
+		if next != NoRow {
+			r.row, r.rowsLeft = next, r.rowsLeft-1
+			for _, cursor := range r.cursors[r.src.Counted:] {
+				if err := cursor.skipTo(next); err != nil {
+					return explain(err)
+				}
+			}
+			return nil
 		}
-		if firstRow += group.Rows; err != nil {
+		r.src.Counters.SkippedRecords += r.rowsLeft
+		if r.rowsLeft = 0; len(r.groups) == 0 {
+			break
+		}
+		if err := r.openGroup(); err != nil {
+			return explain(err)
+		}
+	}
+	return io.EOF
+}
+
+// openGroup takes the next row group. It opens it if the piece holds the middle of the first field's chunk.
+func (r *reader) openGroup() error {
+	group, firstRow := r.groups[0], r.nextRow
+	if r.groups, r.nextRow = r.groups[1:], firstRow+group.Rows; group.Rows == 0 {
+		return nil
+	}
+	if len(group.Chunks) != len(r.file.columns) || len(group.Chunks) == 0 || group.Rows < 0 {
+		return damaged("a row group does not fit the schema")
+	}
+	leading, err := r.file.chunk(group, r.cursors[0].column)
+	if middle := leading.start() + leading.Size/2; err != nil || middle < r.src.Start || middle >= r.src.End {
+		return err
+	}
+	for _, cursor := range r.cursors {
+		if err := cursor.close(); err != nil {
 			return err
+		}
+		switch c, err := r.file.chunk(group, cursor.column); {
+		case !cursor.exists:
+		case err != nil:
+			return err
+		case cursor.column.Holds == "":
+			if err := cursor.open(r.file, c, firstRow, group.Rows); err != nil {
+				return err
+			}
+		// Writers give any type to a column that is null throughout.
+		case cursor.column.maxRepetition > 0 || c.Statistics.Nulls != group.Rows:
+			return cursor.column.unreadable()
+		}
+	}
+	r.rowsLeft = group.Rows
+	return nil
+}
+
+func (r *reader) Has(field int) record.Presence {
+	switch cursor := r.cursors[field]; {
+	case !cursor.exists:
+		return record.Absent
+	case cursor.Row == r.row:
+		return record.Filled
+	}
+	return record.Null
+}
+
+func (r *reader) Read(field int, take func(record.Value) error) error {
+	for cursor := r.cursors[field]; cursor.Row == r.row; {
+		text, err := r.src.Valid(cursor.Value, r.row)
+		if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
+			invalid.Offset = r.row
+			return invalid
+		} else if err != nil {
+			return err
+		}
+		if err := take(record.Value{Text: text, Offset: r.row}); err != nil {
+			return err
+		}
+		if err := cursor.Next(); err != nil {
+			return explain(err)
 		}
 	}
 	return nil
 }
 
-func (f *File) chunk(group rowGroup, column Column) (chunk, error) {
-	switch c := group.Chunks[column.index]; {
-	case c.OtherFile != "":
-		return chunk{}, errors.New("it holds only metadata about other files")
-	case c.Chunk.start() < 0 || c.Chunk.Size <= 0 || c.Chunk.Size > f.size-c.Chunk.start():
-		return chunk{}, damaged("a column lies outside the file, or is encrypted")
-	default:
-		return c.Chunk, nil
+func (r *reader) ListFields(see func(name string)) {
+	for _, column := range r.file.columns {
+		if column.Holds == "" {
+			see(column.Name)
+		}
 	}
 }
 
-func readGroup(file *File, group rowGroup, firstRow int64, fields []string, cursors []*Cursor, visit func(int64, []*Cursor) error) (err error) {
-	defer func() {
-		for _, cursor := range cursors {
-			err = errors.Join(err, cursor.close())
-		}
-	}()
-	defer recoverDamage(&err)
-	for i, field := range fields {
-		column, present := file.Column(field)
-		c, err := file.chunk(group, column)
-		switch cursors[i].Row = NoRow; {
-		case !present:
-		case err != nil:
-			return err
-		case column.Holds == "":
-			if err := cursors[i].open(file, c, column, firstRow, group.Rows); err != nil {
-				return err
-			}
-		// Writers give any type to a column that is null throughout.
-		case column.collection != "" || c.Statistics.Nulls != group.Rows:
-			return column.unreadable()
+func (r *reader) Close() (err error) {
+	for field, cursor := range r.cursors {
+		err = errors.Join(err, cursor.close())
+		if cursor.release(); field > 0 {
+			cursor.budget.ReleaseAll()
 		}
 	}
-	return visit(group.Rows, cursors)
+	return err
 }

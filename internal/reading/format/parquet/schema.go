@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
@@ -19,43 +18,17 @@ type Column struct {
 	index int
 	// maxDefinition is the level of a value that is not null, and maxRepetition is how many lists it is in.
 	maxDefinition, maxRepetition int
-	// collection is the name of the outermost list or map that holds the column.
-	collection string
 	// number is nil for a column of strings.
 	number *numberType
 }
 
-const collections = "lists or maps"
-
 // Column finds a column by its name.
 func (f *File) Column(name string) (Column, bool) {
-	at := slices.IndexFunc(f.columns, func(c Column) bool {
-		return c.Name == name || c.Holds == collections && strings.HasPrefix(name, c.Name+".")
-	})
+	at := slices.IndexFunc(f.columns, func(c Column) bool { return c.Name == name })
 	if at < 0 {
 		return Column{}, false
 	}
 	return f.columns[at], true
-}
-
-// ListFields calls see with the name of each column that can be read.
-func (f *File) ListFields(see func(name string)) {
-	for _, column := range f.columns {
-		if column.Holds == "" {
-			see(column.Name)
-		}
-	}
-}
-
-// AsInFirstRelease leaves only the strings outside lists and maps readable.
-func (f *File) AsInFirstRelease() {
-	for i := range f.columns {
-		if c := &f.columns[i]; c.collection != "" {
-			c.Name, c.Holds = c.collection, collections
-		} else if c.number != nil {
-			c.Holds = c.number.physical.String() + " values"
-		}
-	}
 }
 
 func (c Column) unreadable() error {
@@ -121,9 +94,6 @@ func (g group) child(element format.SchemaElement) group {
 	}
 	if repeated || element.RepetitionType.V == format.Optional {
 		child.maxDefinition++
-	}
-	if child.collection == "" && (repeated || child.wraps) {
-		child.collection = child.Name
 	}
 	return child
 }

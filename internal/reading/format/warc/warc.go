@@ -19,29 +19,26 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 )
 
-// MaxHeader is the size in bytes of the longest header of a record.
-const MaxHeader = 128 << 10
+// maxHeader is the size in bytes of the longest header of a record.
+const maxHeader = 128 << 10
 
-// MalformedError says how a file departs from the format.
-type MalformedError string
+// malformedError says how a file departs from the format.
+type malformedError string
 
-func (e MalformedError) Error() string { return string(e) }
+func (e malformedError) Error() string { return string(e) }
 
-// Reader reads one record after another. As an io.Reader it gives the latest record's content, of any length.
-type Reader struct {
-	// Offset is where the latest record starts in the stream.
-	Offset int64
+// warcReader reads one record after another. As an io.Reader it gives the latest record's content, of any length.
+type warcReader struct {
+	// offset is where the latest record starts in the stream.
+	offset int64
 
 	input  *buffer.Reader
 	header string
 	left   int64
 }
 
-// NewReader returns a Reader of the stream that input has been reset to.
-func NewReader(input *buffer.Reader) *Reader { return &Reader{input: input} }
-
-// Next skips what is left of a record, and reads the header of the next. After the last one it returns io.EOF.
-func (r *Reader) Next() error {
+// next skips what is left of a record, and reads the header of the next. After the last one it returns io.EOF.
+func (r *warcReader) next() error {
 	if _, err := io.Copy(io.Discard, r); err != nil {
 		return err
 	}
@@ -49,21 +46,21 @@ func (r *Reader) Next() error {
 		unread, ended := r.input.Unread()
 		data := bytes.TrimLeft(unread, "\r\n")
 		r.input.Skip(len(unread) - len(data))
-		r.Offset, data = r.input.Offset(), data[:min(len(data), MaxHeader)]
+		r.offset, data = r.input.Offset(), data[:min(len(data), maxHeader)]
 		const magic = "WARC/"
 		switch length := headerLength(data); {
 		case len(data) == 0 && ended:
 			return io.EOF
 		case !strings.HasPrefix(magic, string(data[:min(len(data), len(magic))])):
-			return MalformedError(fmt.Sprintf("it does not start with %s, so this is not a WET file, or the Content-Length before it is wrong", magic))
+			return malformedError(fmt.Sprintf("it does not start with %s, so this is not a WET file, or the Content-Length before it is wrong", magic))
 		case length > 0:
 			r.header = string(data[:length])
 			r.input.Skip(length)
 			return r.readLength()
-		case len(data) == MaxHeader:
-			return MalformedError("its header is longer than 128 KiB")
+		case len(data) == maxHeader:
+			return malformedError("its header is longer than 128 KiB")
 		case ended:
-			return MalformedError("the file ends inside its header")
+			return malformedError("the file ends inside its header")
 		}
 		if err := r.input.More(); err != nil {
 			return err
@@ -81,18 +78,18 @@ func headerLength(data []byte) (length int) {
 	return 0
 }
 
-func (r *Reader) readLength() error {
-	value, _ := r.Header("Content-Length")
+func (r *warcReader) readLength() error {
+	value, _ := r.headerValue("Content-Length")
 	length, err := strconv.ParseUint(value, 10, 63)
 	if err != nil {
-		return MalformedError(fmt.Sprintf("its Content-Length is %.40q, which is not a number", value))
+		return malformedError(fmt.Sprintf("its Content-Length is %.40q, which is not a number", value))
 	}
 	r.left = int64(length)
 	return nil
 }
 
-// Headers yields the name and the value of each header of the latest record.
-func (r *Reader) Headers() iter.Seq2[string, string] {
+// headers yields the name and the value of each header of the latest record.
+func (r *warcReader) headers() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
 		for line := range strings.Lines(r.header) {
 			if name, value, ok := strings.Cut(line, ":"); ok && !yield(name, strings.TrimSpace(value)) {
@@ -102,9 +99,9 @@ func (r *Reader) Headers() iter.Seq2[string, string] {
 	}
 }
 
-// Header returns the value of a header, whose name may be in any letter case.
-func (r *Reader) Header(wanted string) (value string, ok bool) {
-	for name, value := range r.Headers() {
+// headerValue returns the value of a header, whose name may be in any letter case.
+func (r *warcReader) headerValue(wanted string) (value string, ok bool) {
+	for name, value := range r.headers() {
 		if strings.EqualFold(name, wanted) {
 			return value, true
 		}
@@ -112,13 +109,13 @@ func (r *Reader) Header(wanted string) (value string, ok bool) {
 	return "", false
 }
 
-func (r *Reader) Read(p []byte) (int, error) {
+func (r *warcReader) Read(p []byte) (int, error) {
 	if r.left == 0 {
 		return 0, io.EOF
 	}
 	n, err := r.input.Read(p[:min(int64(len(p)), r.left)])
 	if r.left -= int64(n); r.left > 0 && errors.Is(err, io.EOF) {
-		err = MalformedError("the file ends before its Content-Length is reached")
+		err = malformedError("the file ends before its Content-Length is reached")
 	}
 	return n, err
 }

@@ -1,0 +1,54 @@
+package job
+
+import "cmp"
+
+// Traits are what follows from a job's settings taken together. No other code works
+// that out. The combinations that are refused outright are in package settings.
+type Traits struct {
+	// TextSpan is the span in plain text, and RecordSpan is that in records.
+	TextSpan, RecordSpan Span
+	// Indivisible is the most of a plain text that one task must see whole. It is empty if that is one word.
+	Indivisible Span
+	// NeedsDocuments says that the counts depend on where documents begin and end.
+	NeedsDocuments bool
+	// CanPrune says that a first pass over the input would be of use, and would leave the result exact.
+	CanPrune bool
+	// CanStream says that a pipe may be counted as it arrives, with its lines going to whichever task is free.
+	CanStream bool
+}
+
+// Grouped reports whether the job counts each group of documents separately. Its runs then hold the keys of package group.
+func (s Spec) Grouped() bool { return s.Reading.By != "" || s.Counting.ByFile }
+
+// Traits works out the job's traits.
+func (s Spec) Traits() Traits {
+	c := s.Counting
+
+	// No single word holds a line end, so for words every span gives the same counts.
+	t := Traits{TextSpan: Line, RecordSpan: Line}
+	switch {
+	case c.Regex != "":
+		t.TextSpan, t.RecordSpan = cmp.Or(c.Span, Line), cmp.Or(c.Span, Line)
+		t.Indivisible = t.TextSpan
+	case c.NGram > 1, c.Phrases != "", c.Tokenizer == NoTokenizer:
+		t.TextSpan, t.RecordSpan = cmp.Or(c.Span, Line), cmp.Or(c.Span, Document)
+		t.Indivisible = t.TextSpan
+	case c.Mapper != "", c.DictionaryHasSpaces:
+		t.Indivisible = Line
+	}
+	if c.CountDocuments {
+		t.Indivisible = Document
+	}
+	t.NeedsDocuments = c.CountDocuments || s.Grouped() || t.RecordSpan != Line
+
+	// Only n-grams are so seldom repeated that a second pass pays. They also rule out
+	// a mapper, which might print something else the second time, and earlier results.
+	// A sketch counts occurrences and has one floor, so it cannot serve documents or groups.
+	t.CanPrune = c.NGram > 1 && !c.CountDocuments && !s.Grouped() && (s.Writing.Top > 0 || s.Writing.MinCount > 1)
+
+	// A job that prunes reads its input twice, and a mapper may be so slow that its tasks need much less than a
+	// block each. A ranking is one part however many reducers make it, but other results need their number in advance.
+	knowsParts := s.Reducers > 0 || s.Writing.Ranked
+	t.CanStream = s.Embedded && knowsParts && !t.NeedsDocuments && !t.CanPrune && c.Mapper == "" && s.Reading.InputFormat != CountsInput
+	return t
+}

@@ -1,0 +1,97 @@
+package warc
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/transform"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/record"
+)
+
+// A page has these two fields, and one for each of its WARC headers.
+const (
+	PageText = "text"
+	pageURL  = "url"
+)
+
+// IsWET reports whether a text starts as a WET file does.
+func IsWET(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("WARC/1.")) && bytes.Contains(head, []byte("\r\nWARC-Type: conversion\r\n"))
+}
+
+// pages is a record.Reader of the pages that Common Crawl has converted to text.
+type pages struct {
+	src  *record.Source
+	warc warcReader
+}
+
+// OpenWET reads a WET file.
+func OpenWET(src *record.Source) (record.Reader, error) {
+	return &pages{src, warcReader{input: src.Text}}, nil
+}
+
+func (p *pages) Next() error {
+	for {
+		if err := p.warc.next(); err != nil {
+			return p.explain(err)
+		}
+		// Any other type of record describes the file or the crawl.
+		switch kind, _ := p.warc.headerValue("WARC-Type"); kind {
+		case "conversion":
+			return nil
+		case "response", "request":
+			return record.FileErrorf("holds raw HTTP messages and not the text of pages: count the crawl's WET files")
+		}
+	}
+}
+
+func (p *pages) explain(err error) error {
+	if _, malformed := errors.AsType[malformedError](err); malformed {
+		return record.Error{What: "a malformed WARC record", Offset: p.warc.offset, Cause: err}
+	}
+	return record.AtOffset(p.warc.offset, err)
+}
+
+func (p *pages) header(field int) (value string, ok bool) {
+	name := p.src.Fields[field]
+	if name == pageURL {
+		name = "WARC-Target-URI"
+	}
+	return p.warc.headerValue(name)
+}
+
+func (p *pages) Has(field int) record.Presence {
+	if _, ok := p.header(field); ok || p.src.Fields[field] == PageText && p.warc.header != "" {
+		return record.Filled
+	}
+	return record.Absent
+}
+
+func (p *pages) Read(field int, take func(record.Value) error) error {
+	if p.src.Fields[field] == PageText {
+		// The text is streamed, since it may be larger than the memory.
+		text := io.Reader(&p.warc)
+		if p.src.Reading.OnInvalid == job.ReplaceInvalid {
+			text = transform.NewReader(text, charset.UTF8.Replacing())
+		}
+		return p.explain(take(record.Value{Stream: text, Offset: p.src.Text.Offset()}))
+	}
+	if value, ok := p.header(field); ok {
+		return p.src.Take([]byte(value), p.warc.offset, take)
+	}
+	return nil
+}
+
+func (p *pages) ListFields(see func(name string)) {
+	see(PageText)
+	see(pageURL)
+	for name := range p.warc.headers() {
+		see(name)
+	}
+}
+
+func (*pages) Close() error { return nil }

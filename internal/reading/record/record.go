@@ -1,0 +1,119 @@
+// Package record is the contract between an input format and the code that counts or samples its files.
+package record
+
+import (
+	"io"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/buffer"
+	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/compressed"
+)
+
+// Reader goes through the records of one piece of a file. A format that has no records,
+// such as plain text, gives each of its documents as a record with one field.
+//
+// A field is an index into Source.Fields. Before the first call of Next, Has and
+// ListFields describe the file's header or schema, if it has one.
+type Reader interface {
+	// Next moves to the next record. It returns io.EOF after the last one. It may be called again after ErrSkipped, but after no other error.
+	Next() error
+	// Has says what the record holds in a field.
+	Has(field int) Presence
+	// Read calls take with each value of a field, and returns the first error. It may be called once for each field of a record.
+	Read(field int, take func(Value) error) error
+	// ListFields calls see with the name of each field that could be counted. It must come before any Read of the record.
+	ListFields(see func(name string))
+	io.Closer
+}
+
+// Presence says what a record holds in a field.
+type Presence int
+
+const (
+	// Absent means that the record has no such field.
+	Absent Presence = iota
+	// Null means that the field is there with no value, as an empty list or an empty cell is.
+	Null
+	// Filled means that Read gives at least one value.
+	Filled
+)
+
+// Value is one string, number or item of a list. It is valid until take returns.
+type Value struct {
+	// Text is valid UTF-8, and must not be changed.
+	Text []byte
+	// Stream replaces Text for a value of any length. Whoever reads it must check that it is UTF-8.
+	Stream io.Reader
+	// Offset is where the Stream starts, or else the record. It counts rows in a format that reads ranges, and bytes in any other.
+	Offset int64
+}
+
+// Opener reads any range of a file's stored bytes.
+type Opener = func(offset, length int64) (io.ReadCloser, error)
+
+// Source is a piece of a file, with all that a format needs to read it.
+type Source struct {
+	job.Piece
+	Reading job.Reading
+	// Fields are all different. The first Counted of them are counted, and any other names the group.
+	Fields  []string
+	Counted int
+	// MayJoin lets a format that has no records give many documents as one.
+	MayJoin bool
+
+	// Text is the piece's text in UTF-8, which may hold invalid bytes. It starts and ends at places where the format may be cut.
+	Text *buffer.Reader
+	// Open takes the place of Text for a format that reads ranges. Such a format chooses the records that belong to the piece.
+	Open Opener
+
+	Budget  *buffer.Budget
+	Decoder *compressed.Decoder
+	// Counters is for what only the format can count: records that Next passes over, and documents that are not records.
+	Counters *job.ReadCounters
+
+	// repaired is a copy of the latest text that had invalid bytes, with those bytes replaced.
+	repaired []byte
+}
+
+// NewSource returns a Source with buffers, which can serve for one piece after another.
+func NewSource(reading job.Reading, budget *buffer.Budget) *Source {
+	return &Source{
+		Reading: reading, Budget: budget, Text: buffer.NewReader(budget), Decoder: compressed.NewDecoder(budget), Counters: new(job.ReadCounters),
+	}
+}
+
+// Shrink frees the large buffers of one file, so that the next file has the whole budget.
+func (s *Source) Shrink() {
+	s.Decoder.Shrink()
+	s.Text.Shrink()
+	s.repaired = nil
+	for _, use := range []buffer.Use{buffer.Values, buffer.Repair, buffer.Footer, buffer.Member} {
+		s.Budget.Release(use)
+	}
+}
+
+// Valid applies --on-invalid to some text, which starts at offset. The result is valid until the next call.
+func (s *Source) Valid(text []byte, offset int64) ([]byte, error) {
+	at := charset.FirstInvalid(text)
+	if at < 0 {
+		return text, nil
+	}
+	if s.Reading.OnInvalid != job.ReplaceInvalid {
+		return nil, charset.InvalidError{Charset: charset.UTF8, Byte: text[at], Offset: offset + int64(at)}
+	}
+	if err := s.Budget.Resize(buffer.Repair, &s.repaired, at+len("\uFFFD")*(len(text)-at)); err != nil {
+		return nil, AtOffset(offset, err)
+	}
+	written, _, err := charset.UTF8.Replacing().Transform(s.repaired, text, true)
+	return s.repaired[:written], err
+}
+
+// Take passes a value of the record at offset to take, once it is Valid.
+func (s *Source) Take(value []byte, offset int64, take func(Value) error) error {
+	text, err := s.Valid(value, offset)
+	if err != nil {
+		return err
+	}
+	return take(Value{Text: text, Offset: offset})
+}
