@@ -10,6 +10,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/queue"
 )
@@ -51,7 +52,7 @@ func (c *initCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 		return cli.PrintJSON(streams.Out, made)
 	}
 	_, err = fmt.Fprintf(streams.Out, "Ready\n  streams    %s\n  consumers  %s\n  scratch    %s\n",
-		strings.Join(made.Streams, ", "), strings.Join(made.Consumers, ", "), cli.Printable(string(scratch)))
+		strings.Join(made.Streams, ", "), strings.Join(made.Consumers, ", "), printable.Text(string(scratch)))
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/queue"
 )
@@ -70,9 +71,9 @@ func describeJobs(jobs []monitor.Job) string {
 			progress = fmt.Sprintf("%s %d%%", phase.Name, phase.Percent)
 		}
 		if j.State == job.Succeeded {
-			words = cli.Commas(j.Counters.Words)
+			words = printable.Commas(j.Counters.Words)
 		}
-		rows.add(string(j.Spec.ID), string(j.State), progress, size(j.Spec.InputBytes), words,
+		rows.add(string(j.Spec.ID), string(j.State), progress, printable.Size(j.Spec.InputBytes), words,
 			cli.Seconds(j.Took()), humanize.Time(j.Created), shorten(j.Spec.Title()))
 	}
 	return rows.render("")

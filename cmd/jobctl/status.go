@@ -10,6 +10,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/queue"
 )
 
@@ -100,15 +101,15 @@ func describeJob(j monitor.Job) string {
 		label = ""
 	}
 	note("output", j.Spec.Destination())
-	return "Job " + cli.Printable(string(j.Spec.ID)) + "\n" + rows.render("  ")
+	return "Job " + printable.Text(string(j.Spec.ID)) + "\n" + rows.render("  ")
 }
 
 func describePhases(d monitor.Detail) string {
 	var rows table
 	for _, phase := range d.Phases {
-		cells := []string{string(phase.Name), fmt.Sprintf("%3d%%", phase.Percent), cli.Commas(phase.Committed) + "/" + cli.Count(phase.Tasks, "task")}
+		cells := []string{string(phase.Name), fmt.Sprintf("%3d%%", phase.Percent), printable.Commas(phase.Committed) + "/" + printable.Count(phase.Tasks, "task")}
 		if phase.Rate > 0 {
-			cells = append(cells, size(phase.Rate)+"/s")
+			cells = append(cells, printable.Size(phase.Rate)+"/s")
 		}
 		rows.add(cells...)
 	}
@@ -116,7 +117,7 @@ func describePhases(d monitor.Detail) string {
 }
 
 func describeCounters(d monitor.Detail) string {
-	rows, heading := table{{"input", size(d.Spec.InputBytes) + " in " + cli.Count(d.Spec.Files, "file")}}, "Counters"
+	rows, heading := table{{"input", printable.Size(d.Spec.InputBytes) + " in " + printable.Count(d.Spec.Files, "file")}}, "Counters"
 	if d.State.Stoppable() {
 		heading = "Counters so far"
 	}
@@ -129,10 +130,10 @@ func describeCounters(d monitor.Detail) string {
 	if records := d.Records(); records != "" {
 		rows.add("records", records)
 	}
-	note("words", cli.Commas(c.Words), c.Words > 0)
-	note("distinct", cli.Commas(c.Distinct), c.Distinct > 0)
-	note("shuffled", size(c.ShuffleBytes), c.ShuffleBytes > 0)
-	note("written", cli.Count(c.Written, d.Noun())+", "+size(c.OutputBytes), c.OutputBytes > 0)
+	note("words", printable.Commas(c.Words), c.Words > 0)
+	note("distinct", printable.Commas(c.Distinct), c.Distinct > 0)
+	note("shuffled", printable.Size(c.ShuffleBytes), c.ShuffleBytes > 0)
+	note("written", printable.Count(c.Written, d.Noun())+", "+printable.Size(c.OutputBytes), c.OutputBytes > 0)
 	return rows.section(heading) + describeMapperCounters(c.MapperCounters)
 }
 
@@ -167,7 +168,7 @@ func describeAttempts(d monitor.Detail) string {
 
 func listSection[T any](heading string, items []T, row func(T) []string) string {
 	if len(items) > rowsShown {
-		heading = fmt.Sprintf("%s (%d of %s; --json has all)", heading, rowsShown, cli.Commas(len(items)))
+		heading = fmt.Sprintf("%s (%d of %s; --json has all)", heading, rowsShown, printable.Commas(len(items)))
 	}
 	return table(mapped(items[:min(len(items), rowsShown)], row)).section(heading)
 }
@@ -179,7 +180,7 @@ func describeTop(d monitor.Detail) string {
 		if top.Group != "" {
 			word += "  (in " + top.Group + ")"
 		}
-		rows.add(fmt.Sprintf("%*s", len(cli.Commas(d.Top[0].Count)), cli.Commas(top.Count)), word)
+		rows.add(fmt.Sprintf("%*s", len(printable.Commas(d.Top[0].Count)), printable.Commas(top.Count)), word)
 	}
 	return rows.section("Top words")
 }

@@ -4,9 +4,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
 
 // table is rows of cells. Users' text belongs in the last column, where neither
@@ -21,7 +19,7 @@ func (t table) render(indent string) string {
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range t {
 		// The further lines of a message get empty cells, so that they stay in the last column.
-		line := strings.Join(mapped(row, cli.PrintableMessage), "\t")
+		line := strings.Join(mapped(row, printable.Message), "\t")
 		_, _ = columns.Write([]byte(indent + strings.ReplaceAll(line, "\n", "\n"+strings.Repeat("\t", len(row)-1)) + "\n"))
 	}
 	_ = columns.Flush() // a Builder does not fail
@@ -44,5 +42,3 @@ func shorten(text string) string {
 	}
 	return text
 }
-
-func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
@@ -40,9 +41,9 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 	case c.JSON:
 		err = cli.PrintJSON(streams.Out, summary.StatusAsJSON(status))
 	case status.State == job.Succeeded && !c.Quiet:
-		counted := cli.Count(status.Counters.Words, summary.Noun(status))
+		counted := printable.Count(status.Counters.Words, summary.Noun(status))
 		if !status.Spec.Prunes() {
-			counted += ", " + cli.Commas(status.Counters.Distinct) + " distinct,"
+			counted += ", " + printable.Commas(status.Counters.Distinct) + " distinct,"
 		}
 		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(status.Took()))
 	}

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/wordmill/wordmill"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 )
 
@@ -47,7 +46,7 @@ func describePlan(s wordmill.Summary) string {
 	if s.HasPipes {
 		text += row("", "and the input from pipes, whose size is not known yet")
 	}
-	scratch := "about " + humanize.Bytes(uint64(s.ScratchEstimate)) + ", or less if the text is repetitive"
+	scratch := "about " + printable.Size(s.ScratchEstimate) + ", or less if the text is repetitive"
 	return text + describeUnmatchable(s.UnmatchableStopwords) + describeTasks(s) + row("scratch", scratch) + row("output", describeOut(s))
 }
 
@@ -72,7 +71,7 @@ func describeWritten(j wordmill.Job, s wordmill.Summary) string {
 	if !ranked && j.MinCount == 0 {
 		return ""
 	}
-	text := ", " + cli.Count(s.Written, s.Noun)
+	text := ", " + printable.Count(s.Written, s.Noun)
 	if ranked {
 		text += " by count"
 	}
@@ -81,24 +80,24 @@ func describeWritten(j wordmill.Job, s wordmill.Summary) string {
 	}
 	switch {
 	case j.MinCount > 1 && j.CountDocuments:
-		text += ", each in at least " + cli.Count(j.MinCount, "document")
+		text += ", each in at least " + printable.Count(j.MinCount, "document")
 	case j.MinCount > 1:
-		text += ", each seen at least " + cli.Count(j.MinCount, "time")
+		text += ", each seen at least " + printable.Count(j.MinCount, "time")
 	}
 	return text
 }
 
 func describeTasks(s wordmill.Summary) string {
-	text := cli.Commas(s.MapTasks) + " map"
+	text := printable.Commas(s.MapTasks) + " map"
 	if s.Pruned {
-		text = cli.Commas(s.MapTasks) + " sketch, " + text
+		text = printable.Commas(s.MapTasks) + " sketch, " + text
 	}
 	if s.MergeTasks > 0 {
-		text += ", " + cli.Commas(s.MergeTasks) + " merge"
+		text += ", " + printable.Commas(s.MergeTasks) + " merge"
 	}
-	text += ", " + cli.Commas(s.Reducers) + " reduce"
+	text += ", " + printable.Commas(s.Reducers) + " reduce"
 	if s.RankTasks > 0 {
-		text += ", " + cli.Commas(s.RankTasks) + " rank"
+		text += ", " + printable.Commas(s.RankTasks) + " rank"
 	}
 	return row("tasks", text)
 }
@@ -114,4 +113,4 @@ func describeCounters(s wordmill.Summary) (text string) {
 	return text
 }
 
-func row(label, text string) string { return fmt.Sprintf("  %-8s %s\n", label, cli.Printable(text)) }
+func row(label, text string) string { return fmt.Sprintf("  %-8s %s\n", label, printable.Text(text)) }

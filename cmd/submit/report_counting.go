@@ -4,22 +4,22 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
 
 // describeCounted gives the totals in terms of what the job counted.
 func describeCounted(j wordmill.Job, s wordmill.Summary) string {
 	if s.Pruned {
-		return cli.Count(s.Words, s.Noun)
+		return printable.Count(s.Words, s.Noun)
 	}
-	distinct := cli.Commas(s.Distinct) + " distinct"
+	distinct := printable.Commas(s.Distinct) + " distinct"
 	if j.By != "" || j.ByFile {
 		distinct += " within their groups"
 	}
 	if j.CountDocuments {
-		return cli.Count(s.Words, s.Noun) + ", each once for a document, " + distinct + ","
+		return printable.Count(s.Words, s.Noun) + ", each once for a document, " + distinct + ","
 	}
-	return cli.Count(s.Words, s.Noun) + ", " + distinct + ","
+	return printable.Count(s.Words, s.Noun) + ", " + distinct + ","
 }
 
 func describeUnmatchable(stopWords []string) string {
@@ -36,7 +36,7 @@ func describeUnmatchable(stopWords []string) string {
 	}
 	names := strings.Join(shown, ", ")
 	if more := len(stopWords) - len(shown); more > 0 {
-		names += " and " + cli.Commas(more) + " more"
+		names += " and " + printable.Commas(more) + " more"
 	}
-	return row("unused", cli.Count(len(stopWords), "stop word")+" can never match, because the tokenizer makes no such word: "+names)
+	return row("unused", printable.Count(len(stopWords), "stop word")+" can never match, because the tokenizer makes no such word: "+names)
 }

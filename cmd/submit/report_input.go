@@ -3,16 +3,14 @@ package main
 import (
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/wordmill/wordmill"
-	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
 
 func describeInput(s wordmill.Summary) string {
-	text := cli.Count(s.Files, "file") + ", " + humanize.Bytes(uint64(s.InputBytes))
+	text := printable.Count(s.Files, "file") + ", " + printable.Size(s.InputBytes)
 	if s.Documents > 0 {
-		text += ", " + cli.Count(s.Documents, "document")
+		text += ", " + printable.Count(s.Documents, "document")
 	}
 	text = row("input", text)
 	if s.SkippedNames > 0 {
@@ -28,7 +26,7 @@ func describeMembers(s wordmill.Summary) string {
 	if s.Members+s.SkippedMembers == 0 {
 		return ""
 	}
-	text := cli.Commas(s.Members) + " read"
+	text := printable.Commas(s.Members) + " read"
 	if s.SkippedMembers > 0 {
 		text += "; skipped " + listSome([]string{s.FirstSkippedMember}, s.SkippedMembers) + " (hidden names, or files that describe a dataset)"
 	}
@@ -38,7 +36,7 @@ func describeMembers(s wordmill.Summary) string {
 func listSome(first []string, total int64) string {
 	names := strings.Join(first, ", ")
 	if more := total - int64(len(first)); more > 0 {
-		names += " and " + cli.Commas(more) + " more"
+		names += " and " + printable.Commas(more) + " more"
 	}
 	return names
 }
@@ -47,12 +45,12 @@ func describeRecords(s wordmill.Summary) string {
 	if s.Records+s.SkippedRecords+s.BadRecords == 0 {
 		return ""
 	}
-	text := cli.Commas(s.Records) + " counted"
+	text := printable.Commas(s.Records) + " counted"
 	if s.SkippedRecords > 0 {
-		text += ", " + cli.Commas(s.SkippedRecords) + " skipped because the field is absent or null"
+		text += ", " + printable.Commas(s.SkippedRecords) + " skipped because the field is absent or null"
 	}
 	if s.BadRecords > 0 {
-		text += ", " + cli.Commas(s.BadRecords) + " skipped as malformed"
+		text += ", " + printable.Commas(s.BadRecords) + " skipped as malformed"
 	}
 	return row("records", text)
 }

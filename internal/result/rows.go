@@ -52,7 +52,7 @@ func LineRows(src *record.Source) iter.Seq2[Row, error] {
 			if line, err = src.Valid(line, offset); err != nil {
 				return Row{}, err
 			}
-			if len(bytes.TrimLeft(line, " \t")) == 0 {
+			if line[0] <= ' ' && len(bytes.TrimLeft(line, " \t")) == 0 {
 				continue
 			}
 			row, err := parser.parse(line)
@@ -75,6 +75,9 @@ func untilEOF(next func() (Row, error)) iter.Seq2[Row, error] {
 		}
 	}
 }
+
+// ParseLine reads one line of a result that has no groups.
+func ParseLine(line []byte) (Row, error) { return new(lineParser).parse(line) }
 
 // lineParser reads a line of either format.
 type lineParser struct {

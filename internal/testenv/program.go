@@ -82,9 +82,6 @@ func (p *Program) Kill() {
 	<-p.exited
 }
 
-// Exited is closed once the program has ended.
-func (p *Program) Exited() <-chan struct{} { return p.exited }
-
 // Outlast waits for a program that may rightly take some time more than Wait allows.
 func (p *Program) Outlast(extra time.Duration) *Program {
 	select {

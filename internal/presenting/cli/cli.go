@@ -145,7 +145,7 @@ func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
 	} else if errors.Is(err, setup.ErrUnexpectedWords) {
 		status = exitFound
 	}
-	_, _ = fmt.Fprintf(streams.Err, "%s: %s\n", c.Name, PrintableMessage(line))
+	_, _ = fmt.Fprintf(streams.Err, "%s: %s\n", c.Name, printable.Message(line))
 	return status
 }
 
@@ -159,9 +159,3 @@ func asksForJSON(args []string) bool {
 
 // Usagef formats an error about a mistake on the command line, which gives exit status 2.
 func Usagef(format string, args ...any) error { return setup.Invalidf(format, args...) }
-
-// PrintableMessage is like Printable, but keeps the lines of a message that has several, such as a traceback.
-func PrintableMessage(message string) string { return printable.Message(message) }
-
-// Printable escapes whatever in a user's text would break a line or act as a terminal command.
-func Printable(text string) string { return printable.Text(text) }

@@ -7,8 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/progress"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 )
@@ -101,9 +100,9 @@ func (d *Display) warn(line string) {
 	switch {
 	case d.closed:
 	case d.bars != nil:
-		d.bars.println(Printable(line))
+		d.bars.println(printable.Text(line))
 	default:
-		_, _ = fmt.Fprintln(d.out, Printable(line))
+		_, _ = fmt.Fprintln(d.out, printable.Text(line))
 	}
 }
 
@@ -127,15 +126,15 @@ func (d *Display) advance(next stage) {
 
 // details gives the amount done, the rate and the time left.
 func (s stage) details() string {
-	text := humanize.Bytes(uint64(s.Done))
+	text := printable.Size(s.Done)
 	if s.Tasks > 0 {
-		text = Commas(s.Committed) + "/" + Count(s.Tasks, "task")
+		text = printable.Commas(s.Committed) + "/" + printable.Count(s.Tasks, "task")
 	}
 	if s.Done <= s.doneSince {
 		return text
 	}
 	rate := float64(s.Done-s.doneSince) / time.Since(s.since).Seconds()
-	text += ", " + humanize.Bytes(uint64(rate)) + "/s"
+	text += ", " + printable.Size(int64(rate)) + "/s"
 	if s.Done < s.Total {
 		left := time.Duration(float64(s.Total-s.Done)/rate+1) * time.Second
 		text += ", " + left.String() + " left"

@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math/big"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/wordmill/wordmill/internal/job"
 )
@@ -26,19 +24,6 @@ func PrintJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
-}
-
-type count interface{ ~int | ~int64 | ~uint64 }
-
-// Commas groups the digits of a count.
-func Commas[N count](n N) string { return humanize.BigComma(new(big.Int).SetUint64(uint64(n))) }
-
-// Count gives a number of things, as in "1 file" and "1,200 files".
-func Count[N count](n N, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return Commas(n) + " " + english.PluralWord(0, thing, "")
 }
 
 // Seconds rounds a duration to what a person cares to read.

@@ -1,14 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/wordmill/wordmill/internal/presenting/printable"
+	"github.com/wordmill/wordmill/internal/result"
 )
 
 const (
@@ -56,12 +57,11 @@ func NewTable(out io.Writer, columns int, maxRows uint64) *Table {
 }
 
 func (t *Table) add(line []byte) error {
-	tab := bytes.LastIndexByte(line, '\t')
-	count, err := strconv.ParseUint(string(line[tab+1:]), 10, 64)
-	if tab < 0 || err != nil {
-		return fmt.Errorf("the result is damaged: %.80q is not a word and its count", line)
+	row, err := result.ParseLine(line)
+	if err != nil {
+		return fmt.Errorf("the result is damaged: %w", err)
 	}
-	t.held = append(t.held, tableRow{Printable(string(line[:min(tab, longestShown)])), count})
+	t.held = append(t.held, tableRow{printable.Text(string(row.Word[:min(len(row.Word), longestShown)])), row.Count})
 	if len(t.held) < measuredRows {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (t *Table) flush() error {
 	for _, row := range t.held {
 		t.printed++
 		word := runewidth.FillRight(runewidth.Truncate(row.word, t.wordColumns, "…"), t.wordColumns)
-		cells := []string{runewidth.FillLeft(Commas(t.printed), t.rankColumns), word, runewidth.FillLeft(Commas(row.count), t.countColumns)}
+		cells := []string{runewidth.FillLeft(printable.Commas(t.printed), t.rankColumns), word, runewidth.FillLeft(printable.Commas(row.count), t.countColumns)}
 		if row.count > 0 {
 			cells = append(cells, t.bar(row.count))
 		}
@@ -100,7 +100,7 @@ func (t *Table) layOut() {
 		rows = t.maxRows
 	}
 	t.highest = t.held[0].count
-	t.rankColumns, t.countColumns = len(Commas(rows)), len(Commas(t.highest))
+	t.rankColumns, t.countColumns = len(printable.Commas(rows)), len(printable.Commas(t.highest))
 	// The last column stays empty, since some terminals wrap when it is filled.
 	free := t.columns - 1 - t.rankColumns - t.countColumns - 3*len(columnGap)
 	for _, row := range t.held {

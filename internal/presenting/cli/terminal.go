@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"golang.org/x/term"
+
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
 
 // Terminal reports whether w is a terminal, and how many columns it has.
@@ -48,7 +50,7 @@ func PrintableLines(terminal io.Writer) io.Writer {
 		if tab < 0 {
 			tab = len(line)
 		}
-		_, err := io.WriteString(terminal, Printable(string(line[:tab]))+string(line[tab:])+"\n")
+		_, err := io.WriteString(terminal, printable.Text(string(line[:tab]))+string(line[tab:])+"\n")
 		return err
 	}}
 }

@@ -1,4 +1,4 @@
-// Package printable makes users' text safe to show, in a terminal or on a page.
+// Package printable makes numbers easy to read, and users' text safe to show, in a terminal or on a page.
 //
 // Whatever is invisible, would break a line, would act as a terminal command or would change
 // the direction of the text around it is written as an escape, such as \x1b or \u202e.

@@ -3,12 +3,10 @@ package report
 import (
 	"fmt"
 	"html/template"
-	"math/big"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
@@ -19,11 +17,11 @@ var functions = template.FuncMap{
 	"message":  printable.Message,
 	"label":    label,
 	"settings": settings,
-	"commas":   commas,
-	"count":    Count,
-	"plural":   plural,
+	"commas":   printable.Commas,
+	"count":    printable.Count,
+	"plural":   printable.Plural,
 	"capital":  func(text string) string { return strings.ToUpper(text[:1]) + text[1:] },
-	"size":     Size,
+	"size":     printable.Size,
 	"duration": Duration,
 	"ago":      humanize.Time,
 	"utc":      func(t time.Time) string { return t.UTC().Format(time.DateTime + " MST") },
@@ -40,25 +38,6 @@ func label(word string) string {
 	}
 	return word
 }
-
-// commas groups the digits of an integer of any type.
-func commas(n any) string {
-	number, _ := new(big.Int).SetString(fmt.Sprint(n), 10)
-	return humanize.BigComma(number)
-}
-
-func plural(thing string) string { return english.PluralWord(0, thing, "") }
-
-// Count gives a number of things, as in "1 file" and "1,200 files".
-func Count(n any, thing string) string {
-	if digits := commas(n); digits != "1" {
-		return digits + " " + plural(thing)
-	}
-	return "1 " + thing
-}
-
-// Size gives a number of bytes in a round unit.
-func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 
 // Duration gives a duration to two or three figures.
 func Duration(d time.Duration) string {

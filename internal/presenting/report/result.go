@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/result/profile"
 )
@@ -74,7 +75,7 @@ func NewResult(status job.Status, p *profile.Profile) Result {
 		}
 		list := newWordList(spec, r.Noun, group.Words, base)
 		list.Name = label(group.Name)
-		list.Caption += fmt.Sprintf(" The group has %s.", Count(group.Distinct, "different "+r.Noun))
+		list.Caption += fmt.Sprintf(" The group has %s.", printable.Count(group.Distinct, "different "+r.Noun))
 		r.Lists = append(r.Lists, list)
 	}
 	switch {
@@ -90,11 +91,11 @@ func whyNoCurve(status job.Status, p *profile.Profile) string {
 	switch {
 	case status.Spec.Prunes():
 		return fmt.Sprintf("This job did not count the whole vocabulary, so there are no curves and no coverage. To save time and space, "+
-			"it counted only the %s that could be in its output. Their counts are exact. For the curves, run it without --top and --min-count.", plural(summary.Noun(status)))
+			"it counted only the %s that could be in its output. Their counts are exact. For the curves, run it without --top and --min-count.", printable.Plural(summary.Noun(status)))
 	case p == nil:
 		return "The curves and the coverage are missing, and the table is short, because NATS holds no profile of this job. Run the job again to get them."
 	case p.Curve == nil:
-		return fmt.Sprintf("The curves and the coverage are missing, because the result has more than %s different counts.", commas(profile.MaxSpectrum))
+		return fmt.Sprintf("The curves and the coverage are missing, because the result has more than %s different counts.", printable.Commas(profile.MaxSpectrum))
 	case len(p.Curve.Steps) == 0:
 		return "Nothing was counted, so there are no curves."
 	}
@@ -114,12 +115,12 @@ func newWordList(spec job.Spec, noun string, words []job.WordCount, base rateBas
 		list.LongWords = list.LongWords || i < firstRows && len(word.Word)+len(word.Group) > longWord
 		list.Rows = append(list.Rows, row{word, i + 1, perMillion(word.Count, base.total), float64(word.Count) / float64(words[0].Count)})
 	}
-	list.Caption = fmt.Sprintf("The most frequent %s in the output.", plural(list.Noun))
+	list.Caption = fmt.Sprintf("The most frequent %s in the output.", printable.Plural(list.Noun))
 	if spec.Counting.CountDocuments {
 		list.Caption += fmt.Sprintf(" A count is the number of documents that hold the %s.", list.Noun)
 	}
 	if list.HasRates {
-		list.Caption += fmt.Sprintf(" Rates are per million of the %s counted %s.", Count(base.total, base.noun), base.place)
+		list.Caption += fmt.Sprintf(" Rates are per million of the %s counted %s.", printable.Count(base.total, base.noun), base.place)
 	}
 	return list
 }
@@ -141,7 +142,7 @@ func perMillion(count, total uint64) string {
 	}
 	rate := 1e6 * float64(count) / float64(total)
 	if rate >= 100 {
-		return commas(uint64(math.Round(rate)))
+		return printable.Commas(uint64(math.Round(rate)))
 	}
 	return strconv.FormatFloat(rate, 'f', 2-int(math.Floor(math.Log10(rate))), 64)
 }

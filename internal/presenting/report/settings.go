@@ -6,6 +6,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 )
 
@@ -39,7 +40,7 @@ func settings(status job.Status) (list []setting) {
 	add(c.Lowercase, "Case", "", "changed to lower case")
 	add(!c.Lowercase, "Case", "", "kept as written")
 	addList("Stop words", c.StopWords)
-	add(c.MinLength > 1, "Shortest word", "", Count(c.MinLength, "character"))
+	add(c.MinLength > 1, "Shortest word", "", printable.Count(c.MinLength, "character"))
 	add(c.ShortestNGram > 0, "N-grams", "", fmt.Sprintf("%d to %d words in a row", c.ShortestNGram, c.NGram))
 	add(c.ShortestNGram == 0 && c.NGram > 1, "N-grams", "", fmt.Sprintf("%d words in a row", c.NGram))
 	addList("Phrases", c.Phrases)
@@ -50,8 +51,8 @@ func settings(status job.Status) (list []setting) {
 	add(r.By != "", "Groups", r.By, "")
 	add(c.ByFile, "Groups", "", "one for each file")
 
-	add(w.MinCount > 1, "Least count", "", commas(w.MinCount))
-	add(w.Top > 0 && !spec.Grouped(), "Kept", "", "the top "+commas(w.Top))
-	add(w.Top > 0 && spec.Grouped(), "Kept", "", "the top "+commas(w.Top)+" of each group")
+	add(w.MinCount > 1, "Least count", "", printable.Commas(w.MinCount))
+	add(w.Top > 0 && !spec.Grouped(), "Kept", "", "the top "+printable.Commas(w.Top))
+	add(w.Top > 0 && spec.Grouped(), "Kept", "", "the top "+printable.Commas(w.Top)+" of each group")
 	return list
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/result/profile"
 )
 
@@ -121,7 +122,7 @@ func coverageChart(curve profile.Curve, ranks logAxis) chart {
 	c.Line = polyline(line)
 	for _, coverage := range curve.Coverage {
 		at := point{ranks.place(float64(coverage.Words)), height(float64(coverage.Percent) / 100)}
-		c.Marks = append(c.Marks, mark{at, fmt.Sprintf("%d%%: %s", coverage.Percent, commas(coverage.Words)), at.X > (plotLeft+plotRight)/2})
+		c.Marks = append(c.Marks, mark{at, fmt.Sprintf("%d%%: %s", coverage.Percent, printable.Commas(coverage.Words)), at.X > (plotLeft+plotRight)/2})
 	}
 	return c
 }
@@ -164,7 +165,7 @@ func (a logAxis) ticks() (ticks []tick) {
 	for power := a.lowest; power <= highest; power += 1 + (highest-a.lowest)/mostTicks {
 		label := "10" + superscript.Replace(fmt.Sprint(power))
 		if highest <= longestPlain {
-			label = commas(int(math.Pow10(power)))
+			label = printable.Commas(int(math.Pow10(power)))
 		}
 		ticks = append(ticks, tick{a.place(math.Pow10(power)), label})
 	}

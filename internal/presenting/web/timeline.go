@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/report"
 )
 
@@ -170,7 +171,7 @@ func (s stretch) draw(w window, pitch int) bar {
 
 func (s stretch) describe() string {
 	if s.attempts > 1 {
-		return fmt.Sprintf("%s, %s in %s", report.Count(s.attempts, string(s.Task.Phase)+" task"), report.Size(s.Bytes), report.Duration(s.End.Sub(s.Start)))
+		return fmt.Sprintf("%s, %s in %s", printable.Count(s.attempts, string(s.Task.Phase)+" task"), printable.Size(s.Bytes), report.Duration(s.End.Sub(s.Start)))
 	}
 	return s.name() + ": " + s.outcome()
 }
@@ -189,7 +190,7 @@ func (s stretch) outcome() (text string) {
 	case monitor.Lost:
 		text = "its worker died or stopped sending heartbeats, which cost " + report.Duration(s.Took)
 	default:
-		text = fmt.Sprintf("%s after %s, %s", s.Outcome, report.Duration(s.Took), report.Size(s.Bytes))
+		text = fmt.Sprintf("%s after %s, %s", s.Outcome, report.Duration(s.Took), printable.Size(s.Bytes))
 	}
 	if s.Lag != "" {
 		text += " (it got a backup because " + s.Lag + ")"

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/unicode/rangetable"
 )
 
 type (
@@ -45,7 +46,7 @@ var Load = sync.OnceValue(func() *Table {
 	t.add(letter, letters)
 	t.add(digit, digits)
 	t.add(mark, marks)
-	t.add(inUnicode15, assignedInUnicode15)
+	rangetable.Visit(rangetable.Assigned("15.0.0"), func(r rune) { t.properties[r] |= inUnicode15 })
 	for _, pair := range lowerCase {
 		t.properties[pair.upper] |= hasLowerCase
 	}

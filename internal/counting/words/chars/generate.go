@@ -50,7 +50,6 @@ func main() {
 	writeRanges("letters", func(r rune) bool { return is(r, "L") })
 	writeRanges("digits", func(r rune) bool { return is(r, "Nd") || is(r, "Nl") })
 	writeRanges("marks", func(r rune) bool { return is(r, "M") })
-	writeRanges("assignedInUnicode15", func(r rune) bool { return unicode.Is(unicode15, r) })
 
 	var lower, plain []string
 	for r := range rune(unicode.MaxRune + 1) {

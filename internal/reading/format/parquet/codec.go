@@ -17,7 +17,7 @@ import (
 )
 
 // decompress points content at what is left of a page: storedSize bytes, which decompress to size bytes.
-func (r *Cursor) decompress(p page, storedSize, size int) (err error) {
+func (r *cursor) decompress(p page, storedSize, size int) (err error) {
 	source := p.stored
 	switch codec := p.codec; {
 	case size < 0:
@@ -41,7 +41,7 @@ func (r *Cursor) decompress(p page, storedSize, size int) (err error) {
 	return r.explain(err)
 }
 
-func (r *Cursor) openSnappy(source io.Reader, storedSize, size int) (io.Reader, error) {
+func (r *cursor) openSnappy(source io.Reader, storedSize, size int) (io.Reader, error) {
 	// Only a whole page is sure to be readable. It must leave the same amount of memory free for its strings.
 	if short := r.budget.Check(buffer.Page, 2*int64(storedSize+size)); short != nil {
 		r.dropPage()
@@ -61,7 +61,7 @@ func largePage(size int, short error) error {
 }
 
 // decodeBlock is for the codecs that work on a whole page at once.
-func (r *Cursor) decodeBlock(source io.Reader, storedSize, size int, decode func(block, into []byte) (int, error)) (io.Reader, error) {
+func (r *cursor) decodeBlock(source io.Reader, storedSize, size int, decode func(block, into []byte) (int, error)) (io.Reader, error) {
 	r.content.Reset(nil)
 	if err := r.budget.Resize(buffer.Page, &r.page, storedSize+size); err != nil {
 		return nil, largePage(size, err)

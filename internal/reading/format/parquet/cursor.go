@@ -14,11 +14,11 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 )
 
-// NoRow is the Row of a Cursor that has no more values.
-const NoRow int64 = math.MaxInt64
+// noRow is the Row of a cursor that has no more values.
+const noRow int64 = math.MaxInt64
 
-// Cursor goes through the values of one column in a row group, and skips the nulls.
-type Cursor struct {
+// cursor goes through the values of one column in a row group, and skips the nulls.
+type cursor struct {
 	// Value is the current value as text, which is valid until Next. Row is its row in the file, counted from 0.
 	Value []byte
 	Row   int64
@@ -54,11 +54,11 @@ type Cursor struct {
 	text []byte
 }
 
-func newCursor(budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *Cursor {
-	return &Cursor{Row: NoRow, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
+func newCursor(budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *cursor {
+	return &cursor{Row: noRow, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
 }
 
-func (r *Cursor) open(file *File, c chunk, firstRow, rows int64) error {
+func (r *cursor) open(file *File, c chunk, firstRow, rows int64) error {
 	body, err := file.open(c.start(), c.Size)
 	if err != nil {
 		return err
@@ -73,12 +73,12 @@ func (r *Cursor) open(file *File, c chunk, firstRow, rows int64) error {
 	return r.Next()
 }
 
-// Next moves to the next value. It must not be called once Row is NoRow.
-func (r *Cursor) Next() (err error) {
+// Next moves to the next value. It must not be called once Row is noRow.
+func (r *cursor) Next() (err error) {
 	defer recoverDamage(&err)
 	for {
 		for r.entry == r.entries {
-			if err := r.nextPage(); err != nil || r.Row == NoRow {
+			if err := r.nextPage(); err != nil || r.Row == noRow {
 				return err
 			}
 		}
@@ -100,14 +100,14 @@ func (r *Cursor) Next() (err error) {
 }
 
 // skipTo moves to the first value that is not before a row.
-func (r *Cursor) skipTo(row int64) (err error) {
+func (r *cursor) skipTo(row int64) (err error) {
 	for err == nil && r.Row < row {
 		err = r.Next()
 	}
 	return err
 }
 
-func (r *Cursor) nextPage() error {
+func (r *cursor) nextPage() error {
 	if err := r.finishPage(); err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (r *Cursor) nextPage() error {
 		if r.Row != r.lastRow {
 			return damaged("a column has fewer rows than its group")
 		}
-		r.Row = NoRow
+		r.Row = noRow
 		return nil
 	}
 	p := page{codec: r.chunk.Codec}
@@ -137,7 +137,7 @@ func (r *Cursor) nextPage() error {
 }
 
 // finishPage reads on to the end of a page, where a compressed stream has its checksum.
-func (r *Cursor) finishPage() error {
+func (r *cursor) finishPage() error {
 	p := r.current
 	if r.current.stored = nil; p.stored == nil {
 		return nil
@@ -155,29 +155,29 @@ func (r *Cursor) finishPage() error {
 }
 
 // rowNumber is the row that a message names, counted from 1. Between pages, it is the next one.
-func (r *Cursor) rowNumber() int64 {
+func (r *cursor) rowNumber() int64 {
 	if r.entry == 0 {
 		return r.Row + 2
 	}
 	return r.Row + 1
 }
 
-func (r *Cursor) close() (err error) {
+func (r *cursor) close() (err error) {
 	if r.body != nil {
 		err = r.body.Close()
 	}
-	r.body, r.Row = nil, NoRow
+	r.body, r.Row = nil, noRow
 	return err
 }
 
-func (r *Cursor) release() {
+func (r *cursor) release() {
 	r.Value, r.nextValue, r.dictionary, r.definitions, r.repetitions, r.indexes = nil, nil, nil, nil, nil, nil
 	r.budget.Release(buffer.Values)
 	r.budget.Release(buffer.Dictionary)
 	r.dropPage()
 }
 
-func (r *Cursor) dropPage() {
+func (r *cursor) dropPage() {
 	r.page = nil
 	r.content.Reset(nil)
 	r.budget.Release(buffer.Page)

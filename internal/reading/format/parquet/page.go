@@ -41,7 +41,7 @@ func (b byteArrays) at(i int) ([]byte, error) {
 const bytesPerValue = 24
 
 // startPage reads the levels of a data page, and prepares to read its values.
-func (r *Cursor) startPage(p page) (err error) {
+func (r *cursor) startPage(p page) (err error) {
 	var entries int32
 	var encoding format.Encoding
 	switch p.Type {
@@ -72,7 +72,7 @@ func (r *Cursor) startPage(p page) (err error) {
 	return nil
 }
 
-func (r *Cursor) holdValues(bytes int64) error {
+func (r *cursor) holdValues(bytes int64) error {
 	if err := r.budget.Hold(buffer.Values, bytes); err != nil {
 		return fmt.Errorf("the page at row %d is large; %w", r.rowNumber(), err)
 	}
@@ -80,7 +80,7 @@ func (r *Cursor) holdValues(bytes int64) error {
 }
 
 // readLevels learns which entries start a row and which are null. It leaves content at the values, whose size it returns.
-func (r *Cursor) readLevels(p page, entries int) (size int, err error) {
+func (r *cursor) readLevels(p page, entries int) (size int, err error) {
 	size = int(p.UncompressedPageSize)
 	if p.Type == format.DataPage {
 		if err := r.decompress(p, int(p.CompressedPageSize), size); err != nil {
@@ -113,7 +113,7 @@ func (r *Cursor) readLevels(p page, entries int) (size int, err error) {
 	)
 }
 
-func (r *Cursor) readPrefixedLevels(levels *[]uint8, encoding format.Encoding, highest, entries int) error {
+func (r *cursor) readPrefixedLevels(levels *[]uint8, encoding format.Encoding, highest, entries int) error {
 	if highest == 0 {
 		return nil
 	}
@@ -139,7 +139,7 @@ func decodeLevels(levels *[]uint8, encoded []byte, highest, entries int) (err er
 }
 
 // values returns a way to get the text of the page's values, one after another.
-func (r *Cursor) values(encoding format.Encoding, size int, entries int64) (next func() ([]byte, error), err error) {
+func (r *cursor) values(encoding format.Encoding, size int, entries int64) (next func() ([]byte, error), err error) {
 	if encoding == format.Plain && r.column.number == nil {
 		return r.plainValue, nil
 	}
@@ -187,7 +187,7 @@ func (r *Cursor) values(encoding format.Encoding, size int, entries int64) (next
 }
 
 // numberTexts returns a way to get the text of any of the numbers in data. A text is valid until the next is asked for.
-func (r *Cursor) numberTexts(encoding format.Encoding, data []byte) (at func(i int) ([]byte, error), err error) {
+func (r *cursor) numberTexts(encoding format.Encoding, data []byte) (at func(i int) ([]byte, error), err error) {
 	all, err := r.column.number.decode(encoding, data)
 	return func(i int) ([]byte, error) {
 		if i < 0 || i >= all.count {
@@ -199,7 +199,7 @@ func (r *Cursor) numberTexts(encoding format.Encoding, data []byte) (at func(i i
 }
 
 // plainValue reads a length of four bytes, and then so many bytes.
-func (r *Cursor) plainValue() ([]byte, error) {
+func (r *cursor) plainValue() ([]byte, error) {
 	value, err := r.content.Take(4)
 	if err == nil {
 		value, err = r.content.Take(int(binary.LittleEndian.Uint32(value)))
@@ -207,7 +207,7 @@ func (r *Cursor) plainValue() ([]byte, error) {
 	return value, r.explain(err)
 }
 
-func (r *Cursor) readDictionary(p page) (err error) {
+func (r *cursor) readDictionary(p page) (err error) {
 	count, size := int(p.DictionaryPageHeader.V.NumValues), int(p.UncompressedPageSize)
 	r.dictionary = byteArrays{}.at
 	r.budget.Release(buffer.Dictionary)
@@ -247,7 +247,7 @@ func (r *Cursor) readDictionary(p page) (err error) {
 }
 
 // explain says where a failure to read a page happened.
-func (r *Cursor) explain(err error) error {
+func (r *cursor) explain(err error) error {
 	if err == nil {
 		return nil
 	}

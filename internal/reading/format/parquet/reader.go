@@ -15,7 +15,7 @@ type reader struct {
 	src  *record.Source
 	file *File
 	// cursors has one for each field.
-	cursors []*Cursor
+	cursors []*cursor
 	// groups are the row groups that have not been reached, and nextRow is the first row of those.
 	groups  []rowGroup
 	nextRow int64
@@ -53,14 +53,14 @@ func explain(err error) error {
 // Next passes over the rows that have no value in any counted field, since a cursor never stops at a null.
 func (r *reader) Next() error {
 	for len(r.cursors) > 0 {
-		next := NoRow
+		next := noRow
 		for _, cursor := range r.cursors[:r.src.Counted] {
 			if err := cursor.skipTo(r.row + 1); err != nil {
 				return explain(err)
 			}
 			next = min(next, cursor.Row)
 		}
-		if next != NoRow {
+		if next != noRow {
 			r.row, r.rowsLeft = next, r.rowsLeft-1
 			for _, cursor := range r.cursors[r.src.Counted:] {
 				if err := cursor.skipTo(next); err != nil {
@@ -126,12 +126,12 @@ func (r *reader) Has(field int) record.Presence {
 
 func (r *reader) Read(field int, take func(record.Value) error) error {
 	for cursor := r.cursors[field]; cursor.Row == r.row; {
-		text, err := r.src.Valid(cursor.Value, r.row)
-		if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
-			invalid.Offset = r.row
-			return invalid
-		} else if err != nil {
-			return err
+		text, err := cursor.Value, error(nil)
+		if cursor.column.number == nil {
+			text, err = r.src.Valid(text, r.row)
+		}
+		if err != nil {
+			return inRow(r.row, err)
 		}
 		if err := take(record.Value{Text: text, Offset: r.row}); err != nil {
 			return err
@@ -141,6 +141,15 @@ func (r *reader) Read(field int, take func(record.Value) error) error {
 		}
 	}
 	return nil
+}
+
+// inRow makes the error of a value's byte name the row.
+func inRow(row int64, err error) error {
+	if invalid, ok := errors.AsType[charset.InvalidError](err); ok {
+		invalid.Offset = row
+		return invalid
+	}
+	return err
 }
 
 func (r *reader) ListFields(see func(name string)) {

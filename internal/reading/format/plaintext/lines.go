@@ -15,8 +15,13 @@ func OpenLines(src *record.Source) (record.Reader, error) {
 		counter := &lineCounter{Reader: src.Text, last: '\n'}
 		return asOne(counter, func() { src.Counters.Documents += counter.total() }), nil
 	}
-	d, line := new(documents), &lineReader{input: bufio.NewReaderSize(src.Text, 32<<10)}
+	d, line := new(documents), &lineReader{input: bufio.NewReaderSize(src.Text, 32<<10), ended: true}
 	d.next = func() error {
+		if !line.ended {
+			if _, err := io.Copy(io.Discard, line); err != nil {
+				return err
+			}
+		}
 		if _, err := line.input.Peek(1); err != nil {
 			return err
 		}
