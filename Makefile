@@ -18,29 +18,31 @@ BENCHFLAGS ?=
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/kustomize/bin:$(TOOLS)/actionlint/bin:$(TOOLS)/duckdb/bin
 export PATH := $(PATH):$(TOOLS)/weed/bin:$(TOOLS)/qemu-execve-aarch64/bin
 
-.PHONY: build test soak bench tools axe soak-tools lint cross dist image clean
+.PHONY: build test test-slow soak bench tools axe soak-tools lint cross dist image clean
 
 # Builds the programs into bin/. VERSION=1.2.3 overrides what --version says.
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 # Nothing is taken from the test cache, which knows neither of the programs that
-# tests build nor of a MinIO that has been installed since.
-#
-# The race detector runs on the library and every package below it. The tests of the
-# programs, and the crash sweep, take several times as long with it: make soak runs those.
+# tests build nor of a MinIO that has been installed since. Many tests
+# mostly wait, so more of them run at once than a small machine has cores.
 test: tools axe
 	@mkdir -p '$(TOOLS)' && : >'$(SKIPS)'
-	WORDMILL_TEST_SKIPS='$(SKIPS)' go test -count=1 -timeout 30m ./e2e/... ./cmd/... ./deploy/...
-	WORDMILL_TEST_SKIPS='$(SKIPS)' go test -race -count=1 -timeout 30m . ./internal/...
-	go test -count=1 -tags purego $(KERNELS)
+	WORDMILL_TEST_SKIPS='$(SKIPS)' go test -count=1 -timeout 30m -parallel 4 -skip '^TestSlow' ./...
 	@sort -u '$(SKIPS)'
 
-# The long round of faults, the tests on other servers and on arm64, and the rest of the race
-# detector's work. One package runs at a time, because some drills check promised times.
+# What make test leaves out: the full crash sweep, the drills and other slow tests, the race detector, and the portable kernels.
+test-slow: tools axe
+	go test -count=1 -timeout 30m -run '^TestSlow' ./e2e/...
+	go test -race -count=1 -timeout 30m . ./cmd/... ./internal/...
+	go test -count=1 -tags purego $(KERNELS)
+
+# The long round of faults, the tests on other servers and on arm64, and a sample of the crash sweep
+# under the race detector. One package runs at a time, because some drills check promised times.
 soak: tools soak-tools
 	WORDMILL_SOAK=1 go test -p 1 -count=1 -timeout 2h -v -run '^TestSoak' ./e2e/... ./internal/store
-	go test -race -count=1 -timeout 1h ./cmd/... ./e2e/crash
+	go test -race -count=1 -timeout 1h -skip '^TestSlow' ./e2e/crash
 
 bench: tools
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 ./bench $(BENCHFLAGS)

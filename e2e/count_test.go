@@ -70,7 +70,7 @@ func TestChoosingObjects(t *testing.T) {
 	}
 }
 
-func TestManySmallObjectsAreCountedApartInAFewTasks(t *testing.T) {
+func TestSlowManySmallObjectsAreCountedApartInAFewTasks(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t).withWorkers()
 	const objects = 2500

@@ -17,7 +17,7 @@ import (
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
-func TestTheDashboardInABrowser(t *testing.T) {
+func TestSlowDashboardInABrowser(t *testing.T) {
 	t.Parallel()
 	inOneTab(t, map[string]func(*testing.T, *tab){
 		"follows a job live":     followAJobLive,

@@ -75,7 +75,7 @@ var (
 	fullPace  = pace{lease: queue.DefaultLease, outage: 3 * time.Minute, restarts: 50, full: true}
 )
 
-func TestFaults(t *testing.T) {
+func TestSlowDrills(t *testing.T) {
 	t.Parallel()
 	runDrills(t, briskPace, drillsAtOnce, slices.Concat(drills, fleetDrills()))
 }

@@ -31,7 +31,7 @@ func TestAJobWaitsForAFreeStream(t *testing.T) {
 	c.awaitClean()
 }
 
-func TestManyJobsAndManyTasksFitInASmallQuota(t *testing.T) {
+func TestSlowManyJobsAndManyTasksFitInASmallQuota(t *testing.T) {
 	t.Parallel()
 	// The quota holds the ledger of one job at a time, and about 250 map tasks.
 	server := testenv.StartNATS(t, testenv.NATSWithAccountLimits("max_bytes_required: true, max_file: 1MB"))

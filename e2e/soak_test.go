@@ -63,8 +63,8 @@ func numberFrom(t *testing.T, variable string, byDefault int) int {
 	return number
 }
 
-// TestRandomFaults gives each fault once, two to a job, which keeps it short.
-func TestRandomFaults(t *testing.T) {
+// TestSlowRandomFaults gives each fault once, two to a job, which keeps it short.
+func TestSlowRandomFaults(t *testing.T) {
 	t.Parallel()
 	s, half := newSoak(t, 1, false), (len(randomFaults)+1)/2
 	for i := range half {

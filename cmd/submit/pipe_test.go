@@ -86,6 +86,7 @@ func TestPipeGivesWhatAFileGives(t *testing.T) {
 		{name: "exactly the head", text: strings.Repeat("abc ", input.PipeHead/4)},
 		{name: "long word", text: longText + strings.Repeat("w", 1<<20) + " " + longText},
 		{name: "n-grams of long lines", text: oneLine + "\n" + longText + oneLine, flags: "--ngram=2 --sort=count"},
+		{name: "top words", text: longText, flags: "--top=3"},
 		{name: "top n-grams", text: longText, flags: "--ngram=2 --top=5"},
 		{name: "no separators", text: strings.Repeat("水车，磨坊。", 100_000), flags: "--tokenizer=unicode"},
 		{name: "regex", text: strings.ReplaceAll(longText, "\n", "\r\n"), flags: `--regex=^\S+`},
@@ -145,6 +146,8 @@ func TestPipeIsCopiedOnlyIfItMustBe(t *testing.T) {
 		copied     bool
 	}{
 		{text, "--lowercase", false},
+		{text, "--top=3", false},
+		{text, "--sort=count", false},
 		{text, "--reducers=auto", true},
 		{asTar(t, text), "--lowercase", true},
 	} {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -103,14 +102,9 @@ func onMinIO(t *testing.T) (job.Location, store.Store) {
 	return job.S3Location(minio.Bucket(t), ""), s3
 }
 
-// TestEveryFault takes a sample under the race detector, which makes each run five times as slow.
-func TestEveryFault(t *testing.T) {
-	oneIn := 1
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		oneIn = 20
-	}
-	sweepFaults(t, inFolders, oneIn)
-}
+func TestASampleOfFaults(t *testing.T) { sweepFaults(t, inFolders, 50) }
+
+func TestSlowEveryFault(t *testing.T) { sweepFaults(t, inFolders, 1) }
 
 func TestSoakEveryFaultOnMinIO(t *testing.T) {
 	testenv.SoakOnly(t)
