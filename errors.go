@@ -22,14 +22,14 @@ import (
 var (
 	// ErrInvalid means that the settings are wrong or contradict each other. Nothing was started.
 	ErrInvalid = setup.ErrInvalid
-	// ErrNotFound means that a file, folder or bucket does not exist, or that an input matches no files.
+	// ErrNotFound means that a file, folder, bucket or result does not exist, or that an input matches no files.
 	ErrNotFound = errors.New("not found")
 	// ErrOutRefused means that Out is not empty, cannot be written to, or is in use by another job.
 	ErrOutRefused = destination.ErrRefused
 	// ErrKeyInUse means that the Key belongs to a job with different settings or input.
 	ErrKeyInUse = client.ErrKeyInUse
 	// ErrUnavailable means that NATS or S3 could not be reached at the start, or refused
-	// access. Once a job runs, it waits for a service that is down.
+	// access. Once a job runs, it waits for a service that is down. With a Timeout or a deadline, it waits for NATS from the start.
 	ErrUnavailable = errors.New("a service is unavailable")
 
 	// ErrFailed means that the job started and then failed, for example on input that is not text.

@@ -45,7 +45,7 @@ func Words(ctx context.Context, j Job) iter.Seq2[WordCount, error] {
 			_ = lines.Close()
 			return <-counted
 		})
-		defer finish()
+		defer func() { _ = finish() }() // Nobody is left to hear of an error.
 		// A job that fails may leave a line unfinished, so its own error comes first.
 		if more, err := yieldRows(result.ReadLines(lines, j.By != "" || j.ByFile), yield); more {
 			if err = cmp.Or(finish(), err); err != nil {

@@ -198,6 +198,11 @@ func TestTheLeastPrivilegesSuffice(t *testing.T) {
 	}
 	root.get("counts/1").MustEqual(t, want.Output(2))
 	wantText(t, as("submit").pipe("a b a", "-", "-").Succeed(), want.String())
+	// In a job that prunes, it is a worker that queues the map tasks.
+	large := strings.Repeat("the old mill turns slowly\n", 1<<20)
+	if s := root.summary(as("submit").pipe(large, "--json", "--ngram=5", "--top=1", "-", root.s3("counts/2"))); !s.Pruned || s.Written != 1 {
+		t.Errorf("got %+v", s)
+	}
 	as("viewer").start("jobctl", "status", "k").Succeed()
 	as("viewer").start("jobctl", "list").Succeed()
 	as("viewer").start("jobctl", "wait", "k").Succeed()

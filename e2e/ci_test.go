@@ -103,7 +103,7 @@ func TestSubmitsRacingWithOneKeyShareOneJob(t *testing.T) {
 		submits = append(submits, c.submit("--json", "--key=k", in, c.s3("out")))
 	}
 	for _, submit := range submits {
-		wantText(t, string(c.summary(submit).ID), string(c.summary(submits[0]).ID))
+		wantText(t, c.summary(submit).ID, c.summary(submits[0]).ID)
 	}
 }
 

@@ -112,7 +112,7 @@ func describeEndedJobs(t *testing.T, b *tab) {
 	for i := range 8 {
 		args = append(args, testenv.Files{"a": fmt.Sprint(persian, " ", long, " ", long, " rare", i)}.Write(t))
 	}
-	id := string(c.summary(c.submit(append(args, out)...)).ID)
+	id := c.summary(c.submit(append(args, out)...)).ID
 	c.pipe("a", "--name=broken", "--mapper=broken", "-", "-").Fail(1, "ValueError")
 
 	b.do(chromedp.Navigate(url))

@@ -53,7 +53,7 @@ func TestOnlyTheCountersOfWinningAttemptsAreSummed(t *testing.T) {
 	if want := []job.MapperCounter{{Group: "Tasks", Name: "run", Value: 3}}; !reflect.DeepEqual(s.MapperCounters, want) {
 		t.Errorf("got %v, want %v", s.MapperCounters, want)
 	}
-	wantShown(t, c.start("jobctl", "status", string(s.ID)).Succeed(), `Counters of the mapper\n  Tasks, run: 3\n`)
+	wantShown(t, c.start("jobctl", "status", s.ID).Succeed(), `Counters of the mapper\n  Tasks, run: 3\n`)
 
 	id := strings.TrimSpace(c.pipe("a", "--detach", "--mapper=broken", "-", c.s3("broken")).Succeed())
 	c.start("jobctl", "wait", id).Fail(1, "ends with:\n    one\n    two\\x1b\n")

@@ -95,7 +95,7 @@ func TestJobctlShowsAJobFromQueueToEnd(t *testing.T) {
 	})
 	doomed.Kill()
 	c.start("reduceworker")
-	if s := c.summary(waiting); string(s.ID) != id || s.State != job.Succeeded || s.Words != 16 {
+	if s := c.summary(waiting); s.ID != id || s.State != job.Succeeded || s.Words != 16 {
 		t.Errorf("wait printed %+v", s)
 	}
 
@@ -108,7 +108,7 @@ func TestJobctlShowsAJobFromQueueToEnd(t *testing.T) {
 		`words +16\n`, `map-\d +attempt 2 +worker `+dead+` died`, `12  be\n +4  to\n`)
 
 	later := c.summary(c.pipe(`{"t":"a"}`+"\n{}\n{}\n", "--json", "--field=t", "-", c.s3("later")))
-	wantShown(t, viewer.start("jobctl", "status", string(later.ID)).Succeed(),
+	wantShown(t, viewer.start("jobctl", "status", later.ID).Succeed(),
 		`input +standard input`, `records +1 counted, 2 without the field, 0 malformed`)
 	if jobs := askJobctl[[]shownJob](viewer, "list", "--limit=1"); len(jobs) != 1 || jobs[0].ID != later.ID {
 		t.Errorf("the newest job is given as %+v", jobs)
@@ -161,7 +161,7 @@ func TestJobctlWaitNoticesADeadSubmitWithoutAnyWorker(t *testing.T) {
 	})
 	submit.Kill()
 	for _, user := range []*cluster{viewer, c} {
-		user.start("jobctl", "wait", string(jobs[0].ID)).Fail(1, "submit stopped before it had queued")
+		user.start("jobctl", "wait", jobs[0].ID).Fail(1, "submit stopped before it had queued")
 	}
 }
 
@@ -202,7 +202,7 @@ func wantOnlyText(t *testing.T, text string) {
 // submitHostile runs a job with hostile in its name, key, input and words.
 func (c *cluster) submitHostile() (id string) {
 	in := testenv.Files{hostile + "/a": hostile}.Write(c.t) + "/" + strings.Split(hostile, "/")[0]
-	return string(c.summary(c.submit("--json", "--name", hostile+"\t\n", "--key", hostile, in, c.s3("\u202eout"))).ID)
+	return c.summary(c.submit("--json", "--name", hostile+"\t\n", "--key", hostile, in, c.s3("\u202eout"))).ID
 }
 
 func TestUsersTextStaysTextInTables(t *testing.T) {

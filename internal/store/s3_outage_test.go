@@ -114,7 +114,7 @@ func TestReadResumesOnlyTheSameVersion(t *testing.T) {
 	wantError(t, err, ErrChanged, string(at))
 }
 
-func TestSlowCallerIsNoStall(t *testing.T) {
+func TestASlowCallerIsNoStall(t *testing.T) {
 	t.Parallel()
 	var gets atomic.Int64
 	config, root, proxy := proxiedS3(t, nil)
@@ -213,7 +213,7 @@ func TestBusyStoreIsWaitedForFromTheStart(t *testing.T) {
 	}
 }
 
-func TestSlowFirstAnswerIsReportedWithoutAnotherTry(t *testing.T) {
+func TestASlowFirstAnswerIsReportedWithoutAnotherTry(t *testing.T) {
 	t.Parallel()
 	reported, requests := make(chan struct{}), atomic.Int64{}
 	config, root, _ := proxiedS3(t, func(*http.Request) testenv.Fault {

@@ -30,7 +30,8 @@ func pack(t *testing.T, format job.ArchiveFormat) string {
 		closer, err = tarWriter, tarWriter.WriteHeader(&tar.Header{Name: "d/", Typeflag: tar.TypeDir})
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		w, headerErr := io.Writer(tarWriter), error(nil)
+		var headerErr error
+		w := io.Writer(tarWriter)
 		if format == job.Tar {
 			headerErr = tarWriter.WriteHeader(&tar.Header{Name: name, Size: int64(len(members[name]))})
 		} else {

@@ -75,12 +75,12 @@ func (c *counter) countRecords(f *format.Format) (err error) {
 		if err = records.Next(); err == nil {
 			err = c.countRecord(records)
 		}
-		switch err { //nolint:errorlint // An error that wraps io.EOF is not the end.
-		case nil:
-		case record.ErrSkipped:
+		switch {
+		case err == nil:
+		case errors.Is(err, record.ErrSkipped):
 			c.src.Counters.BadRecords++
 			c.sampleFields(records)
-		case io.EOF:
+		case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is not the end.
 			if f.HasRecords && c.documents == nil {
 				return c.feeder.end()
 			}
