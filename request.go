@@ -96,7 +96,8 @@ func (j Job) copySettings(spec *job.Spec) error {
 }
 
 func (j Job) setReading(r *job.Reading) {
-	if r.OnInvalid = cmp.Or(r.OnInvalid, job.FailOnInvalid); j.InputFormat == AutoInput {
+	r.OnInvalid = cmp.Or(r.OnInvalid, job.FailOnInvalid)
+	if j.InputFormat == AutoInput {
 		r.InputFormat = job.FormatByName
 	}
 	if len(j.Fields) > 0 {
@@ -158,7 +159,8 @@ func (j Job) setWriting(spec *job.Spec) error {
 // readLists reads the lists of words that travel with the job.
 func (j Job) readLists(r *client.Request) error {
 	read, err := words.ReadLists(r.Counting, words.ListFiles{Dictionary: j.Dictionary, StopWords: j.Stopwords, Phrases: j.Phrases})
-	if r.Counting, r.Lists = read.Counting, read.Lists; err != nil || read.Phrases == "" {
+	r.Counting, r.Lists = read.Counting, read.Lists
+	if err != nil || read.Phrases == "" {
 		return err
 	}
 	// A phrase that could never be found is refused here, before any input is read.

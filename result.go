@@ -71,11 +71,13 @@ func readResult(ctx context.Context, out string, grouped bool) iter.Seq2[WordCou
 	return func(yield func(WordCount, error) bool) {
 		var files store.Router
 		folder, err := job.ParseLocation(out)
-		if err = invalid(err); folder.IsS3() {
+		err = invalid(err)
+		if folder.IsS3() {
 			files, err = setup.Services{}.OpenStore("", setup.ClientPatience, nil)
 			defer setup.CloseStore(files)
 		}
-		if files.Local = (store.Folders{}); err == nil {
+		files.Local = store.Folders{}
+		if err == nil {
 			_, err = yieldRows(result.Read(ctx, files, folder, grouped), yield)
 		}
 		if err != nil {

@@ -60,3 +60,14 @@ func TestAResultThatIsNotWholeIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultIsReadAsItWasWritten(t *testing.T) {
+	latin1 := testenv.Files{"_SUCCESS": "", "part-r-00000": "caf\xe9\t1\n"}.Write(t)
+	if got, err := text(ReadResult(t.Context(), latin1)); got != "caf\xe9\t1\n" || err != nil {
+		t.Errorf("got %q (%v)", got, err)
+	}
+	ungrouped := testenv.Files{"_SUCCESS": "", "part-r-00000.jsonl": `{"word":"a","count":1}` + "\n"}.Write(t)
+	if got, err := text(ReadGroupedResult(t.Context(), ungrouped)); got != "a\t1\n" || err != nil {
+		t.Errorf("got %q (%v)", got, err)
+	}
+}

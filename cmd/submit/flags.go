@@ -88,7 +88,8 @@ func (f *flags) job(stdin io.Reader) wordmill.Job {
 	if f.Concurrency != nil {
 		j.Concurrency = *f.Concurrency
 	}
-	if j.Inputs = f.Paths[:last]; slices.Contains(j.Inputs, standardStream) {
+	j.Inputs = f.Paths[:last]
+	if slices.Contains(j.Inputs, standardStream) {
 		j.Reader = stdin
 	}
 	if !f.printsResult() {

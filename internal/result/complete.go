@@ -1,9 +1,8 @@
 package result
 
 import (
-	"bytes"
-	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"github.com/wordmill/wordmill/internal/counting/count"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
-	"github.com/wordmill/wordmill/internal/store"
 )
 
 // Survey holds what a listing has shown of some folders, so that an incomplete result
@@ -40,12 +38,12 @@ func (s Survey) NoteChosen(file job.File) error {
 	return nil
 }
 
-// Check refuses the first folder that is not a complete result.
-func (s Survey) Check(ctx context.Context, files store.Store) error {
+// Check refuses the first folder that is not a complete result. sample yields the first rows of a part.
+func (s Survey) Check(sample func(job.File) iter.Seq[Row]) error {
 	for _, at := range slices.Sorted(maps.Keys(s)) {
 		f := s[at]
 		missing := f.missing()
-		if missing == "" && f.hadMoreParts(ctx, files) {
+		if missing == "" && f.hadMoreParts(sample) {
 			missing = f.nameOf(len(f.present)) + " (its words were divided among more parts than it holds)"
 		}
 		switch {
@@ -129,18 +127,17 @@ func (f *folder) missing() string {
 // No file says how many parts a result has, but its words do. A word is in part number
 // hash mod n, so n divides (hash - part number) for every word. The greatest common divisor
 // of those differences is n after a few words, or 1 if the result was not partitioned by hash.
-func (f *folder) hadMoreParts(ctx context.Context, files store.Store) bool {
+func (f *folder) hadMoreParts(sample func(job.File) iter.Seq[Row]) bool {
 	const enoughWords, enoughParts, mostParts = 1000, 4, 100_000
 	divisor, sampled := 0, 0
 	numbers := slices.Sorted(maps.Keys(f.chosen))
 	for _, number := range numbers[:min(len(numbers), enoughParts)] {
-		// The worker that reads the part reports any error in it.
-		for row, err := range readPart(ctx, files, f.chosen[number], false) {
-			if err != nil || sampled == enoughWords {
+		for row := range sample(f.chosen[number]) {
+			if sampled == enoughWords {
 				break
 			}
-			word := bytes.TrimPrefix(row.Key(), []byte("\uFEFF"))
-			divisor, sampled = gcd(divisor, count.Partition(word, math.MaxInt32)-number), sampled+1
+			divisor = gcd(divisor, count.Partition(row.Key(), math.MaxInt32)-number)
+			sampled++
 		}
 	}
 	parts := len(f.present)

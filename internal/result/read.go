@@ -8,6 +8,8 @@ import (
 	"iter"
 	"math"
 	"path"
+	"path/filepath"
+	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
@@ -93,7 +95,9 @@ func readPart(ctx context.Context, files store.Store, part job.File, grouped boo
 				return
 			}
 		}
-		ReadLines(lines, grouped)(yield)
+		// A line of JSON shows by itself whether it has a group.
+		isJSON := strings.Contains(filepath.Base(string(part.Location)), formatOf(job.JSONLines).suffix)
+		ReadLines(lines, grouped && !isJSON)(yield)
 	}
 }
 
@@ -102,7 +106,8 @@ func ReadLines(lines io.Reader, grouped bool) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		src := newSource(grouped)
 		src.Text.Reset(lines)
-		for row, err := range LineRows(src) {
+		asWritten := func(line []byte, _ int64) ([]byte, error) { return line, nil }
+		for row, err := range lineRows(src, asWritten) {
 			if rest, _ := src.Text.Unread(); err == nil && (len(rest) == 0 || grouped && !row.HasGroup) {
 				err = record.Error{What: "a line that is not whole", Cause: fmt.Errorf("%.80q lacks its group or its end", row.Word)}
 			}

@@ -41,7 +41,9 @@ var errLineEndInWord = errors.New("its word holds a line end")
 
 // LineRows yields the rows of a part in TSV or JSON Lines. A line of TSV does not show whether it starts
 // with a group, since a word may hold tabs too. It is taken to do so if the source has a field to count by.
-func LineRows(src *record.Source) iter.Seq2[Row, error] {
+func LineRows(src *record.Source) iter.Seq2[Row, error] { return lineRows(src, src.Valid) }
+
+func lineRows(src *record.Source, valid func(line []byte, offset int64) ([]byte, error)) iter.Seq2[Row, error] {
 	parser := lineParser{grouped: src.Reading.By != ""}
 	return untilEOF(func() (Row, error) {
 		for {
@@ -49,7 +51,7 @@ func LineRows(src *record.Source) iter.Seq2[Row, error] {
 			if err != nil {
 				return Row{}, record.AtOffset(offset, err)
 			}
-			if line, err = src.Valid(line, offset); err != nil {
+			if line, err = valid(line, offset); err != nil {
 				return Row{}, err
 			}
 			if line[0] <= ' ' && len(bytes.TrimLeft(line, " \t")) == 0 {

@@ -69,7 +69,8 @@ func (id *Identifier) Expect(file job.File) Kind {
 // Note stores in a file what its first bytes have shown, so that Expect gives the same format, compression and archive.
 func (id *Identifier) Note(file *job.File, k Kind) {
 	expected := id.Expect(*file)
-	if file.Compression = string(k.Compression); k.Archive != expected.Archive {
+	file.Compression = string(k.Compression)
+	if k.Archive != expected.Archive {
 		file.Archive = k.Archive
 	} else if k.Format != expected.Format {
 		file.Format = k.Name
@@ -77,7 +78,7 @@ func (id *Identifier) Note(file *job.File, k Kind) {
 }
 
 func (id *Identifier) byName(file job.File) (Kind, error) {
-	name := strings.ToLower(string(file.Location[strings.LastIndexByte(string(file.Location), '/')+1:]))
+	name := strings.ToLower(string(file.Location))
 	last := path.Ext(name)
 	k := Kind{Format: Named(job.TextInput), Compression: compressed.BySuffix(last), Charset: id.declared, suffix: last}
 	before := path.Ext(strings.TrimSuffix(name, last))
@@ -91,7 +92,8 @@ func (id *Identifier) byName(file job.File) (Kind, error) {
 	}
 
 	chosen, hasField, bySuffix := id.reading.InputFormat, id.reading.Field != "", withSuffix(k.suffix)
-	switch k.IsResult = chosen == job.CountsInput; {
+	k.IsResult = chosen == job.CountsInput
+	switch {
 	case file.Format != "" && Named(file.Format) == nil:
 		return k, fmt.Errorf("the plan names the format %.40q, and was %w", file.Format, job.ErrNewerFormat)
 	case file.Format != "":
@@ -118,8 +120,9 @@ func (id *Identifier) byBytes(k *Kind, name job.Location, head Head) error {
 	if err := checkPointer(text); err != nil {
 		return err
 	}
+	k.Compression = cmp.Or(compressed.BySignature(text), k.Compression)
 	// A download of an archive may have lost its compression and kept its name.
-	if k.Compression = cmp.Or(compressed.BySignature(text), k.Compression); k.Archive != "" {
+	if k.Archive != "" {
 		if archive.BySignature(text) == k.Archive {
 			k.Compression = ""
 		}

@@ -122,8 +122,9 @@ func (c *content) compressedFile() compressed.File {
 func (c *content) peekAtStream(compression compressed.Format) (_ []byte, err error) {
 	into := c.textHead
 	if compression == "" {
+		into, c.headFile = c.storedHead, job.File{}
 		c.body, err = c.stored.open(0, c.Size)
-		c.text, into, c.headFile = c.body, c.storedHead, job.File{}
+		c.text = c.body
 	} else {
 		err = c.setDecompressed(c.records.Decoder.Open(compression, c.text))
 	}

@@ -112,3 +112,16 @@ func TestTheGroupComesBeforeTheText(t *testing.T) {
 	tr.files["a.jsonl"] = `{"text":"` + strings.Repeat("a", group.MaxName+1) + `"}`
 	wantError(t, tr.run(t).err, "64 KiB")
 }
+
+func TestAMissingCommaIsNamedWhereItIsMissing(t *testing.T) {
+	t.Parallel()
+	wantError(t, records("text", `[{"text":"a"}`+"\n   "+`{"text":"b"}]`).run(t).err, "at offset 17:")
+}
+
+func TestAFieldOfASkippedRecordIsNotFound(t *testing.T) {
+	t.Parallel()
+	tr := records("text", `{"text":"a","g":"x"}`+"\n"+`{"text":"b","title":"c","g":["x","y"]}`)
+	tr.reading.MoreFields, tr.reading.By, tr.reading.SkipBadRecords = []string{"title"}, "g", true
+	o := tr.run(t).wantWords(t, "a")
+	wantError(t, o.counters.CheckField(tr.reading), `field "title"`)
+}

@@ -116,7 +116,8 @@ func (t *task) readPipe(p *Pipe, spillDir string, arrived *atomic.Int64) error {
 	if n, err := p.Peek(t.ctx); n == 0 || err != nil {
 		return err
 	}
-	defer func() { p.head, _ = nil, pipeBody{p}.Close() }()
+	defer pipeBody{p}.Close()
+	defer func() { p.head = nil }()
 	streams, err := p.CanStream(t.ctx, t.spec)
 	if err != nil {
 		return err
@@ -124,7 +125,8 @@ func (t *task) readPipe(p *Pipe, spillDir string, arrived *atomic.Int64) error {
 	file := p.file
 	file.Size = unknownSize
 	stream := whole(file, func(int64, int64) (io.ReadCloser, error) { return io.NopCloser(p.all()), nil })
-	if t.progress = arrived; streams {
+	t.progress = arrived
+	if streams {
 		return t.read(stream)
 	}
 

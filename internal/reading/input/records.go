@@ -47,7 +47,8 @@ func newCounter(src *record.Source, consumer Consumer, expectedBytes int64) *cou
 		counted:   words.Collector{Sink: consumer.Counted},
 		fields:    src.Reading.FieldList(),
 	}
-	c.takeValue, c.takeGroup, src.MayJoin = c.addValue, c.keepGroup, consumer.Documents == nil
+	c.takeValue, c.takeGroup = c.addValue, c.keepGroup
+	src.MayJoin = consumer.Documents == nil
 	return c
 }
 
@@ -69,17 +70,19 @@ func (c *counter) countRecords(f *format.Format) (err error) {
 	}
 	defer func() { err = cmp.Or(err, records.Close()) }()
 	if f.HasRecords {
-		c.noteFields(records)
+		found, _ := c.lookAtFields(records)
+		c.src.Counters.FoundFields |= found
 	}
 	for {
 		if err = records.Next(); err == nil {
 			err = c.countRecord(records)
+		} else if errors.Is(err, record.ErrSkipped) {
+			c.sampleFields(records)
 		}
 		switch {
 		case err == nil:
 		case errors.Is(err, record.ErrSkipped):
 			c.src.Counters.BadRecords++
-			c.sampleFields(records)
 		case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is not the end.
 			if f.HasRecords && c.documents == nil {
 				return c.feeder.end()
@@ -109,16 +112,18 @@ func (c *counter) chooseFields(f *format.Format) {
 	c.src.Fields = fields
 }
 
-// noteFields reports whether a record has something to count. It notes which of several fields exist, so that a misspelt one can fail the job.
-func (c *counter) noteFields(r record.Reader) (filled bool) {
+// lookAtFields reports whether a record has something to count. If the job has several fields, it also
+// returns a bit for each that exists, so that a misspelt one can fail the job.
+func (c *counter) lookAtFields(r record.Reader) (found uint32, filled bool) {
 	for field := range c.src.Counted {
 		presence := r.Has(field)
-		if filled = filled || presence == record.Filled; presence != record.Absent && c.src.Counted > 1 {
-			c.src.Counters.FoundFields |= 1 << field
+		filled = filled || presence == record.Filled
+		if presence != record.Absent && c.src.Counted > 1 {
+			found |= 1 << field
 		}
 	}
 	c.sampleFields(r)
-	return filled
+	return found, filled
 }
 
 // sampleFields collects the names of a record's fields, for as long as the job might fail for lack of a field.
@@ -132,14 +137,16 @@ func (c *counter) sampleFields(r record.Reader) {
 func (c *counter) countRecord(r record.Reader) (err error) {
 	c.group.Text, c.groupValues = c.group.Text[:0], 0
 	if counters := c.src.Counters; c.format.HasRecords {
-		if !c.noteFields(r) {
-			counters.SkippedRecords++
-			return nil
-		}
-		if c.groupField >= 0 {
+		found, filled := c.lookAtFields(r)
+		if filled && c.groupField >= 0 {
 			if err := r.Read(c.groupField, c.takeGroup); err != nil {
 				return err
 			}
+		}
+		counters.FoundFields |= found
+		if !filled {
+			counters.SkippedRecords++
+			return nil
 		}
 		counters.Records++
 		counters.Documents++
@@ -163,7 +170,9 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 func (c *counter) keepGroup(value record.Value) error {
 	by := c.src.Reading.By
 	switch c.groupValues++; {
-	case value.Stream != nil || len(value.Text) > group.MaxName:
+	case value.Stream != nil:
+		return record.FileErrorf("has its documents in the field %q, so that cannot name a group: choose another field for --by", by)
+	case len(value.Text) > group.MaxName:
 		return record.Error{What: "a group's name that is too long", Offset: value.Offset, Cause: fmt.Errorf(
 			"the field %q must not be longer than %d KiB: choose another field for --by", by, group.MaxName>>10)}
 	case c.groupValues == 1:

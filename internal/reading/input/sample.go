@@ -1,17 +1,18 @@
 package input
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"sync/atomic"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/record"
+	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -68,19 +69,36 @@ func Inspect(ctx context.Context, spec job.Spec, file *job.File, open record.Ope
 	return c.kind, c.close()
 }
 
-// sample calls look with the records of a file, in which it ignores invalid bytes. It returns the store's failure apart from other errors.
-func sample(ctx context.Context, spec job.Spec, src source, fields []string, look func(record.Reader, *record.Source) error) (failure, _ error) {
+// sample opens a whole file, ignoring invalid bytes, and calls look. It returns the store's failure apart from other errors.
+func sample(ctx context.Context, spec job.Spec, src source, look func(*format.Format, *record.Source) error) (failure, _ error) {
 	spec.Reading.OnInvalid = job.ReplaceInvalid
 	o := newOpener(ctx, spec, sampleMemory, new(atomic.Int64))
-	o.records.Fields, o.records.Counted = fields, len(fields)
 	c, err := o.open(src)
 	if err == nil {
-		var records record.Reader
-		if records, err = c.kind.Open(o.records); err == nil {
-			err = cmp.Or(look(records, o.records), records.Close())
-		}
+		err = look(c.kind.Format, o.records)
 	}
-	return c.close(), c.finish(err)
+	err = c.finish(err)
+	return c.stored.failure, err
+}
+
+// SampleRows yields the rows of one part of an earlier result, up to any error. That is left for the map task to explain.
+func SampleRows(ctx context.Context, spec job.Spec, file job.File, open record.Opener) iter.Seq[result.Row] {
+	return func(yield func(result.Row) bool) {
+		if file.Size == 0 {
+			return
+		}
+		_, _ = sample(ctx, spec, whole(file, open), func(f *format.Format, src *record.Source) error {
+			if f.Rows == nil {
+				return nil // It is an archive.
+			}
+			for row, err := range f.Rows(src) {
+				if err != nil || !yield(row) {
+					break
+				}
+			}
+			return nil
+		})
+	}
 }
 
 // IsDescription reports whether a file that is format.IsNamedAsDescription really is one. It is data if it starts with a record.
@@ -89,7 +107,16 @@ func IsDescription(ctx context.Context, spec job.Spec, file job.File, open recor
 		return true, nil
 	}
 	spec.Reading.SkipBadRecords = false
-	failure, err := sample(ctx, spec, whole(file, open), spec.Reading.FieldList(), func(r record.Reader, _ *record.Source) error { return r.Next() })
+	failure, err := sample(ctx, spec, whole(file, open), func(f *format.Format, src *record.Source) error {
+		src.Fields = spec.Reading.FieldList()
+		src.Counted = len(src.Fields)
+		records, err := f.Open(src)
+		if err != nil {
+			return err
+		}
+		defer records.Close()
+		return records.Next()
+	})
 	return err != nil, failure
 }
 
@@ -103,7 +130,7 @@ func RefuseWithoutField(ctx context.Context, spec job.Spec, file job.File, open 
 	}
 	if file.Size > 0 {
 		var fields job.FieldNames
-		_, err := sample(ctx, spec, whole(file, open), nil, func(r record.Reader, src *record.Source) error { return listFields(r, src, &fields) })
+		_, err := sample(ctx, spec, whole(file, open), func(f *format.Format, src *record.Source) error { return listFields(f, src, &fields) })
 		if fields != "" {
 			choices = fmt.Sprintf(" (it has %s)", fields)
 		} else if err != nil {
@@ -114,7 +141,12 @@ func RefuseWithoutField(ctx context.Context, spec job.Spec, file job.File, open 
 }
 
 // listFields adds the fields of a file's header, and those of its first records.
-func listFields(r record.Reader, src *record.Source, fields *job.FieldNames) error {
+func listFields(f *format.Format, src *record.Source, fields *job.FieldNames) error {
+	r, err := f.Open(src)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
 	r.ListFields(fields.Add)
 	for n := 0; n < sampledRecords && src.Text.Offset() <= maxSample; n++ {
 		if err := r.Next(); errors.Is(err, io.EOF) {

@@ -23,6 +23,8 @@ func TestWETPages(t *testing.T) {
 	}
 	tr = trial{files: testenv.Files{"a.warc.wet.gz": gzipped(t, wet) + gzipped(t, wet)}, reading: job.Reading{Field: "warc-type", MoreFields: []string{"text", "url"}}}
 	tr.run(t).wantWords(t, strings.Repeat("conversion red fox WARC/1.0 词 http://a/ conversion hen http://b/ ", 2)).wantRecords(t, 4, 0, 0)
+	tr.reading = job.Reading{Field: "url", By: "text"}
+	wantError(t, tr.run(t).err, "cannot name a group")
 	tr.reading = job.Reading{Field: "content"}
 	o := tr.run(t)
 	wantError(t, o.counters.CheckField(tr.reading), `"WARC-Type", "text", "url"`)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"path/filepath"
 	"strings"
 
@@ -117,7 +118,9 @@ func (l *lister) list(ctx context.Context, typed string) error {
 		err = l.settleDescriptions(ctx)
 	}
 	if err == nil {
-		err = l.results.Check(ctx, l.store)
+		err = l.results.Check(func(part job.File) iter.Seq[result.Row] {
+			return input.SampleRows(ctx, l.spec, part, input.Opener(ctx, l.store, l.spec, part))
+		})
 	}
 	switch {
 	case err != nil || l.found > 0:

@@ -71,6 +71,14 @@ func TestTheLossOfTheLastPartsShowsInTheWords(t *testing.T) {
 			wantError(t, listCounts(t, files, "."), "lacks "+name, "part-*'")
 		}
 	}
+	// A part is sampled as a map task would read it, whatever its name is.
+	packed := maps.Clone(tally.Output(4))
+	delete(packed, "part-r-00003")
+	for _, name := range []string{"part-r-00000", "part-r-00001", "part-r-00002"} {
+		packed[name] = gzipped(t, packed[name])
+	}
+	wantError(t, listCounts(t, packed, "."), "lacks part-r-00003")
+
 	// The hashes of these few words are all even, by chance.
 	must(t, listCounts(t, testenv.CountWords("a c e g i k").Output(1), "."))
 }

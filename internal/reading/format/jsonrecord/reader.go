@@ -81,7 +81,7 @@ func (r *reader) seek(data []byte, ended bool) error {
 			r.arrays, r.last = r.arrays-1, element
 		case r.arrays > 0 && r.last == element:
 			if b != ',' {
-				return r.fatal(nil, fmt.Errorf("%.20q follows an element of the array, with no comma", data[at:]))
+				return r.fatal(nil, at, fmt.Errorf("%.20q follows an element of the array, with no comma", data[at:]))
 			}
 			r.last = comma
 		case b == '[' && r.multiline && r.arrays < MaxDepth:
@@ -100,7 +100,7 @@ func (r *reader) seek(data []byte, ended bool) error {
 	case !ended:
 		return errCutShort
 	case r.arrays > 0:
-		return r.fatal(nil, errors.New("the file ends before its array does"))
+		return r.fatal(nil, at, errors.New("the file ends before its array does"))
 	}
 	return io.EOF
 }
@@ -152,7 +152,7 @@ func notAnObject(text []byte) error {
 func (r *reader) malformed(data []byte, cause error) error {
 	r.written, r.skipsLine = firstLine(data), true
 	if r.multiline {
-		return r.fatal(r.written, cause)
+		return r.fatal(r.written, 0, cause)
 	}
 	if errors.Is(cause, errCutShort) {
 		cause = errLineEnds
@@ -163,8 +163,9 @@ func (r *reader) malformed(data []byte, cause error) error {
 
 func (r *reader) skippable(cause error) error { return r.src.Skippable(r.written, r.offset, cause) }
 
-func (r *reader) fatal(written []byte, cause error) error {
-	return r.src.Malformed(written, r.src.Text.Offset(), fmt.Errorf(
+// fatal is for an error at an index of the unread text.
+func (r *reader) fatal(written []byte, at int, cause error) error {
+	return r.src.Malformed(written, r.src.Text.Offset()+int64(at), fmt.Errorf(
 		"%w. In a JSON array or indented JSON, the records after such an error cannot be found: repair the file%s", cause, record.OrLeaveOut(r.src.Location)))
 }
 
