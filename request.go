@@ -30,7 +30,7 @@ func (j Job) request() (r client.Request, err error) {
 		r.Deadline = time.Now().Add(j.Timeout).UTC()
 	}
 	// A step may look at what the earlier ones have set.
-	err = cmp.Or(j.setOut(&r), j.setInputs(&r), j.copySettings(&r.Spec), j.setCounting(&r.Counting), j.setWriting(&r.Spec))
+	err = cmp.Or(j.setOut(&r), j.setInputs(&r), j.checkNames(), j.copySettings(&r.Spec), j.setCounting(&r.Counting), j.setWriting(&r.Spec))
 	j.setReading(&r.Reading)
 	if err = cmp.Or(err, settings.CheckNew(r.Spec)); err != nil {
 		return r, invalid(err)
@@ -73,18 +73,24 @@ func (j Job) setInputs(r *client.Request) error {
 	return nil
 }
 
+// checkNames refuses an empty name, which a spec would take for none.
+func (j Job) checkNames() error {
+	for flag, names := range map[string][]string{"field": j.Fields, "dictionary": j.Dictionary, "stopwords": j.Stopwords, "phrases": j.Phrases} {
+		if slices.Contains(names, "") {
+			return fmt.Errorf("--%s is empty", flag)
+		}
+	}
+	return nil
+}
+
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
 // copySettings copies each field of the job to the setting that has its name, if that can hold it.
 // The other steps then deal only with the settings that are stored in another form.
 func (j Job) copySettings(spec *job.Spec) error {
 	for field, value := range reflect.ValueOf(j).Fields() {
-		flag := cmp.Or(field.Tag.Get("name"), strings.ToLower(wordStart.ReplaceAllString(field.Name, "$1-$2")))
-		if list, _ := reflect.TypeAssert[[]string](value); slices.Contains(list, "") {
-			return fmt.Errorf("--%s is empty", flag)
-		}
 		if value.CanInt() && value.Int() < 0 && field.Name != "Reducers" {
-			return fmt.Errorf("--%s cannot be negative", flag)
+			return fmt.Errorf("--%s cannot be negative", cmp.Or(field.Tag.Get("name"), strings.ToLower(wordStart.ReplaceAllString(field.Name, "$1-$2"))))
 		}
 		for _, group := range []any{&spec.Filter, &spec.Reading, &spec.Counting, &spec.Writing} {
 			if setting := reflect.ValueOf(group).Elem().FieldByName(field.Name); setting.IsValid() && value.CanConvert(setting.Type()) {

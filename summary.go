@@ -7,7 +7,8 @@ import (
 	"github.com/wordmill/wordmill/internal/protocol/client"
 )
 
-// Summary describes a job. Its JSON names are those of submit --json.
+// Summary describes a job. It has the fields of submit --json, such as Words, Distinct and State,
+// which [summary.Summary] explains.
 type Summary = summary.Summary
 
 // MapperCounter is the sum of a mapper's lines "reporter:counter:GROUP,NAME,AMOUNT". It has a Group, a Name and a Value.
@@ -19,12 +20,12 @@ type State = job.State
 // The states of a job. Planned is only ever returned by [Plan].
 const (
 	Planned    State = "planned"
-	Submitting       = job.Submitting
-	Running          = job.Running
-	Committing       = job.Committing // It is publishing its result, and can no longer be cancelled.
-	Succeeded        = job.Succeeded
-	Failed           = job.Failed
-	Cancelled        = job.Cancelled
+	Submitting State = job.Submitting
+	Running    State = job.Running
+	Committing State = job.Committing // It is publishing its result, and can no longer be cancelled.
+	Succeeded  State = job.Succeeded
+	Failed     State = job.Failed
+	Cancelled  State = job.Cancelled
 )
 
 // summarizePlan fills in what no status holds.

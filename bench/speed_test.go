@@ -3,9 +3,11 @@
 package bench
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/testenv"
@@ -31,6 +33,15 @@ func BenchmarkSpeedItself(b *testing.B) {
 	raceCores(b, code(b))
 	race(b, "Many files", wordmill(b, "`code.txt`", code(b)), wordmill(b, "`tree/`", "--exclude=_*", tree(b)))
 	race(b, "A pipe", wordmill(b, "`prose.txt`", prose(b)), piped(b, "`cat prose.txt`", prose(b)))
+}
+
+// BenchmarkSpeedStreams shows what tasks gain by sharing one gzip stream. A split size keeps a stream with one task.
+func BenchmarkSpeedStreams(b *testing.B) {
+	for _, work := range [][]string{{prose(b)}, {natural(b)}, {code(b)}, {prose(b), "--tokenizer=unicode", "--lowercase"}, {natural(b), "--ngram=3"}} {
+		work[0] = compressedCopy(b, work[0], "gzip", ".gz")
+		title := fmt.Sprintf("`%s` %s", filepath.Base(work[0]), strings.Join(work[1:], " "))
+		race(b, title, wordmill(b, "Shared", work...), wordmill(b, "One task", append(work, "--split-size=1TiB")...))
+	}
 }
 
 // raceCores limits Go's threads, since even a single task would decompress and write on a second core.

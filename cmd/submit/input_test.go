@@ -152,3 +152,9 @@ func TestAListThatCannotBeReadStillGivesASummary(t *testing.T) {
 		t.Errorf("got %q (%v)", got.stdout, err)
 	}
 }
+
+// A script may pass a variable that is not set.
+func TestAnEmptyPatternExcludesNothing(t *testing.T) {
+	t.Parallel()
+	wantText(t, submit(t, "", "--exclude=", testenv.Files{"a": "x"}.Write(t), "-").succeeded(t), "x\t1\n")
+}

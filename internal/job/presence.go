@@ -6,13 +6,12 @@ import "encoding/json"
 type Presence struct {
 	Name string `json:"name"`
 	// Instance is random. Two workers can have the same name, but never the same instance.
-	Instance    string  `json:"instance"`
-	Kinds       []Kind  `json:"kinds"`
-	Version     string  `json:"version"`
-	Edition     Edition `json:"edition"`
-	Concurrency int     `json:"concurrency"`
-	Tasks       []Task  `json:"tasks"`
-	Draining    bool    `json:"draining,omitempty"`
+	Instance    string `json:"instance"`
+	Kinds       []Kind `json:"kinds"`
+	Version     string `json:"version"`
+	Concurrency int    `json:"concurrency"`
+	Tasks       []Task `json:"tasks"`
+	Draining    bool   `json:"draining,omitempty"`
 	// Unready says why the worker cannot do its work at present.
 	Unready string `json:"unready,omitempty"`
 	// FailedTasks lists the tasks that have failed here for a cause that may be this worker's.

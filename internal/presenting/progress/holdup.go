@@ -56,7 +56,7 @@ func (f Fleet) holdup(spec job.Spec, kind job.Kind) string {
 	}
 	staying := where(workers, func(w job.Presence) bool { return !w.Draining })
 	ready := where(staying, job.Presence.Ready)
-	able := where(ready, func(w job.Presence) bool { return w.Edition >= spec.Edition && !slices.Contains(w.TooNew, spec.ID) })
+	able := where(ready, func(w job.Presence) bool { return !slices.Contains(w.TooNew, spec.ID) })
 	willing := where(able, func(w job.Presence) bool { return !slices.Contains(w.Avoids, spec.ID) })
 	free := where(willing, func(w job.Presence) bool { return w.FreeSlots() > 0 })
 	switch {

@@ -61,7 +61,7 @@ func TestTheWorkersExplainAJobThatNobodyReportsOn(t *testing.T) {
 	const waiting = "waiting for a map worker: "
 	spec := job.Spec{ID: "this", Edition: job.CurrentEdition}
 	worker := func(change func(*job.Presence)) job.Presence {
-		w := job.Presence{Name: "w", Kinds: []job.Kind{job.MapWorker}, Concurrency: 1, Edition: job.CurrentEdition}
+		w := job.Presence{Name: "w", Kinds: []job.Kind{job.MapWorker}, Concurrency: 1}
 		change(&w)
 		return w
 	}
@@ -71,14 +71,13 @@ func TestTheWorkersExplainAJobThatNobodyReportsOn(t *testing.T) {
 		draining = worker(func(w *job.Presence) { w.Draining = true })
 		unready  = worker(func(w *job.Presence) { w.Unready = "the disk is full" })
 		busy     = worker(func(w *job.Presence) { w.Tasks = []job.Task{{Job: "other"}} })
-		first    = worker(func(w *job.Presence) { w.Edition = job.CurrentEdition - 1 })
 		older    = worker(func(w *job.Presence) { w.TooNew = []job.ID{spec.ID} })
 		avoiding = worker(func(w *job.Presence) { w.Avoids = []job.ID{spec.ID} })
 	)
 	for want, fleet := range map[string]Fleet{
 		waiting + "start one with mapworker":                              {[]job.Presence{reducer, draining}, 0},
 		waiting + "none is ready (on worker w: the disk is full)":         {[]job.Presence{unready, reducer}, 0},
-		waiting + "the job needs a newer release, so upgrade the workers": {[]job.Presence{first, older}, 4},
+		waiting + "the job needs a newer release, so upgrade the workers": {[]job.Presence{older}, 4},
 		waiting + "all of them are busy":                                  {[]job.Presence{busy, reducer}, 1},
 		waiting + "all that can run this job are busy":                    {[]job.Presence{busy, avoiding, unready}, 4},
 

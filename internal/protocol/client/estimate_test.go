@@ -50,12 +50,11 @@ func TestTheLaneFollowsTheWork(t *testing.T) {
 func TestOnlyMapWorkersThatTakeTasksHaveSlots(t *testing.T) {
 	maps := []job.Kind{job.MapWorker}
 	if got := mapSlots([]job.Presence{
-		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 1},
-		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 2, Tasks: []job.Task{{}}},
-		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 4, Draining: true},
-		{Edition: job.CurrentEdition, Kinds: maps, Concurrency: 8, Unready: "the disk is full"},
-		{Edition: job.CurrentEdition, Kinds: []job.Kind{job.ReduceWorker}, Concurrency: 16},
-		{Edition: job.CurrentEdition - 1, Kinds: maps, Concurrency: 32},
+		{Kinds: maps, Concurrency: 1},
+		{Kinds: maps, Concurrency: 2, Tasks: []job.Task{{}}},
+		{Kinds: maps, Concurrency: 4, Draining: true},
+		{Kinds: maps, Concurrency: 8, Unready: "the disk is full"},
+		{Kinds: []job.Kind{job.ReduceWorker}, Concurrency: 16},
 	}); got != 3 {
 		t.Errorf("got %d slots", got)
 	}

@@ -45,8 +45,7 @@ func (p *Plan) countSlots(ctx context.Context, wait time.Duration) int {
 // mapSlots counts the slots that can take the map tasks of a new job, whether they are busy or not.
 func mapSlots(workers []job.Presence) (slots int) {
 	for _, worker := range workers {
-		takesTasks := worker.Ready() && worker.Edition >= job.CurrentEdition
-		if takesTasks && slices.Contains(worker.Kinds, job.MapWorker) {
+		if worker.Ready() && slices.Contains(worker.Kinds, job.MapWorker) {
 			slots += worker.Concurrency
 		}
 	}

@@ -64,7 +64,6 @@ func (w *Worker) presence() job.Presence {
 		Instance:    w.instance,
 		Kinds:       w.Kinds,
 		Version:     w.Version,
-		Edition:     job.CurrentEdition,
 		Concurrency: w.Concurrency,
 		Draining:    w.draining.Load(),
 		Unready:     w.Unready(),
