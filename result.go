@@ -87,7 +87,7 @@ func readResult(ctx context.Context, out string, grouped bool) iter.Seq2[WordCou
 }
 
 // yieldRows yields rows up to the first error, which it returns. It reports whether the caller is still in its loop.
-func yieldRows(rows iter.Seq2[result.Row, error], yield func(WordCount, error) bool) (more bool, _ error) {
+func yieldRows(rows iter.Seq2[*result.Row, error], yield func(WordCount, error) bool) (more bool, _ error) {
 	for row, err := range rows {
 		if err != nil {
 			return true, err

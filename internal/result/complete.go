@@ -39,7 +39,7 @@ func (s Survey) NoteChosen(file job.File) error {
 }
 
 // Check refuses the first folder that is not a complete result. sample yields the first rows of a part.
-func (s Survey) Check(sample func(job.File) iter.Seq[Row]) error {
+func (s Survey) Check(sample func(job.File) iter.Seq[*Row]) error {
 	for _, at := range slices.Sorted(maps.Keys(s)) {
 		f := s[at]
 		missing := f.missing()
@@ -127,7 +127,7 @@ func (f *folder) missing() string {
 // No file says how many parts a result has, but its words do. A word is in part number
 // hash mod n, so n divides (hash - part number) for every word. The greatest common divisor
 // of those differences is n after a few words, or 1 if the result was not partitioned by hash.
-func (f *folder) hadMoreParts(sample func(job.File) iter.Seq[Row]) bool {
+func (f *folder) hadMoreParts(sample func(job.File) iter.Seq[*Row]) bool {
 	const enoughWords, enoughParts, mostParts = 1000, 4, 100_000
 	divisor, sampled := 0, 0
 	numbers := slices.Sorted(maps.Keys(f.chosen))

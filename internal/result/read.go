@@ -19,11 +19,11 @@ import (
 )
 
 // Read yields the rows of the finished result in a folder, part after part. grouped says that its lines of TSV start with a group.
-func Read(ctx context.Context, files store.Store, at job.Location, grouped bool) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+func Read(ctx context.Context, files store.Store, at job.Location, grouped bool) iter.Seq2[*Row, error] {
+	return func(yield func(*Row, error) bool) {
 		parts, err := listParts(ctx, files, at)
 		if err != nil {
-			yield(Row{}, err)
+			yield(nil, err)
 		}
 		for _, part := range parts {
 			for row, err := range readPart(ctx, files, part, grouped) {
@@ -73,7 +73,7 @@ func newSource(grouped bool) *record.Source {
 }
 
 // readPart goes by the part's name, which is one that a job has given it.
-func readPart(ctx context.Context, files store.Store, part job.File, grouped bool) iter.Seq2[Row, error] {
+func readPart(ctx context.Context, files store.Store, part job.File, grouped bool) iter.Seq2[*Row, error] {
 	src, suffix := newSource(grouped), path.Ext(string(part.Location))
 	src.Piece, src.Open = job.Piece{File: part, End: part.Size}, func(offset, length int64) (io.ReadCloser, error) {
 		return files.Open(ctx, part.Location, part.Version, offset, length)
@@ -81,17 +81,17 @@ func readPart(ctx context.Context, files store.Store, part job.File, grouped boo
 	if suffix == formatOf(job.ParquetRows).suffix {
 		return TableRows(src)
 	}
-	return func(yield func(Row, error) bool) {
+	return func(yield func(*Row, error) bool) {
 		stored, err := src.Open(0, part.Size)
 		if err != nil {
-			yield(Row{}, err)
+			yield(nil, err)
 			return
 		}
 		defer stored.Close()
 		lines := io.Reader(stored)
 		if compression := compressed.BySuffix(suffix); compression != "" {
 			if lines, err = src.Decoder.Open(compression, stored); err != nil {
-				yield(Row{}, err)
+				yield(nil, err)
 				return
 			}
 		}
@@ -102,8 +102,8 @@ func readPart(ctx context.Context, files store.Store, part job.File, grouped boo
 }
 
 // ReadLines yields the rows of lines exactly as a job has written them, so a last line with no end is damage.
-func ReadLines(lines io.Reader, grouped bool) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+func ReadLines(lines io.Reader, grouped bool) iter.Seq2[*Row, error] {
+	return func(yield func(*Row, error) bool) {
 		src := newSource(grouped)
 		src.Text.Reset(lines)
 		asWritten := func(line []byte, _ int64) ([]byte, error) { return line, nil }
@@ -111,10 +111,14 @@ func ReadLines(lines io.Reader, grouped bool) iter.Seq2[Row, error] {
 			if rest, _ := src.Text.Unread(); err == nil && (len(rest) == 0 || grouped && !row.HasGroup) {
 				err = record.Error{What: "a line that is not whole", Cause: fmt.Errorf("%.80q lacks its group or its end", row.Word)}
 			}
-			if _, damaged := errors.AsType[record.Error](err); damaged {
-				err = fmt.Errorf("the result is damaged, and has %w", err)
+			if err != nil {
+				if _, damaged := errors.AsType[record.Error](err); damaged {
+					err = fmt.Errorf("the result is damaged, and has %w", err)
+				}
+				yield(nil, err)
+				return
 			}
-			if !yield(row, err) || err != nil {
+			if !yield(row, nil) {
 				return
 			}
 		}

@@ -18,7 +18,7 @@ import (
 // GroupField is the name of the field that holds the group in a result.
 const GroupField = "group"
 
-// Row is a word of a result with its count. Word is valid until the next row is read.
+// Row is a word of a result with its count. It is valid until the next row is read.
 type Row struct {
 	// Group is that in which the word was counted, if HasGroup is set.
 	Group    string
@@ -30,7 +30,7 @@ type Row struct {
 }
 
 // Key is the row's word with its group, as a line of TSV spells them.
-func (r Row) Key() []byte {
+func (r *Row) Key() []byte {
 	if !r.HasGroup {
 		return r.Word
 	}
@@ -41,36 +41,36 @@ var errLineEndInWord = errors.New("its word holds a line end")
 
 // LineRows yields the rows of a part in TSV or JSON Lines. A line of TSV does not show whether it starts
 // with a group, since a word may hold tabs too. It is taken to do so if the source has a field to count by.
-func LineRows(src *record.Source) iter.Seq2[Row, error] { return lineRows(src, src.Valid) }
+func LineRows(src *record.Source) iter.Seq2[*Row, error] { return lineRows(src, src.Valid) }
 
-func lineRows(src *record.Source, valid func(line []byte, offset int64) ([]byte, error)) iter.Seq2[Row, error] {
+func lineRows(src *record.Source, valid func(line []byte, offset int64) ([]byte, error)) iter.Seq2[*Row, error] {
 	parser := lineParser{grouped: src.Reading.By != ""}
-	return untilEOF(func() (Row, error) {
+	return untilEOF(func(row *Row) error {
 		for {
 			line, offset, err := src.Text.Line()
 			if err != nil {
-				return Row{}, record.AtOffset(offset, err)
+				return record.AtOffset(offset, err)
 			}
 			if line, err = valid(line, offset); err != nil {
-				return Row{}, err
+				return err
 			}
 			if line[0] <= ' ' && len(bytes.TrimLeft(line, " \t")) == 0 {
 				continue
 			}
-			row, err := parser.parse(line)
-			if row.Offset = offset; err != nil {
-				return row, record.Error{What: "a line that is not a count", Offset: offset, Cause: err}
+			row.Offset = offset
+			if err := parser.parse(line, row); err != nil {
+				return record.Error{What: "a line that is not a count", Offset: offset, Cause: err}
 			}
-			return row, nil
+			return nil
 		}
 	})
 }
 
-// untilEOF yields what next returns, up to its first error.
-func untilEOF(next func() (Row, error)) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		for {
-			row, err := next()
+// untilEOF yields each row that next fills in, up to its first error. One Row serves for all, since copying it would take a third of the time.
+func untilEOF(next func(*Row) error) iter.Seq2[*Row, error] {
+	return func(yield func(*Row, error) bool) {
+		for row := new(Row); ; {
+			err := next(row)
 			if err == io.EOF || !yield(row, err) || err != nil { //nolint:errorlint // An error that wraps io.EOF is not the end.
 				return
 			}
@@ -79,7 +79,10 @@ func untilEOF(next func() (Row, error)) iter.Seq2[Row, error] {
 }
 
 // ParseLine reads one line of a result that has no groups.
-func ParseLine(line []byte) (Row, error) { return new(lineParser).parse(line) }
+func ParseLine(line []byte) (*Row, error) {
+	row := new(Row)
+	return row, new(lineParser).parse(line, row)
+}
 
 // lineParser reads a line of either format.
 type lineParser struct {
@@ -90,19 +93,20 @@ type lineParser struct {
 }
 
 // parse cuts a line at its last tab, since a word may hold tabs or be empty. JSON has no tab.
-func (p *lineParser) parse(line []byte) (row Row, err error) {
+func (p *lineParser) parse(line []byte, row *Row) (err error) {
 	tab := bytes.LastIndexByte(line, '\t')
 	if tab < 0 {
-		return parseJSON(line)
+		return parseJSON(line, row)
 	}
 	switch row.Count, err = strconv.ParseUint(string(bytes.Trim(line[tab+1:], " ")), 10, 64); {
 	case errors.Is(err, strconv.ErrRange):
-		return row, fmt.Errorf("%.40q does not fit in 64 bits", line[tab+1:])
+		return fmt.Errorf("%.40q does not fit in 64 bits", line[tab+1:])
 	case err != nil:
-		return row, fmt.Errorf("it has %.40q after its last tab, where only digits are allowed", line[tab+1:])
+		return fmt.Errorf("it has %.40q after its last tab, where only digits are allowed", line[tab+1:])
 	}
-	if row.Word = line[:tab]; !p.grouped {
-		return row, nil
+	row.HasGroup, row.Group, row.Word = false, "", line[:tab]
+	if !p.grouped {
+		return nil
 	}
 	if column, word, found := bytes.Cut(row.Word, []byte("\t")); found {
 		if !bytes.Equal(column, p.column) {
@@ -110,21 +114,22 @@ func (p *lineParser) parse(line []byte) (row Row, err error) {
 		}
 		row.Group, row.HasGroup, row.Word = p.group, true, word
 	}
-	return row, nil
+	return nil
 }
 
-func parseJSON(line []byte) (Row, error) {
+func parseJSON(line []byte, row *Row) error {
 	var object struct {
 		Group any     `json:"group"`
 		Word  *string `json:"word"`
 		Count *uint64 `json:"count"`
 	}
 	if json.Unmarshal(line, &object) != nil || object.Word == nil || object.Count == nil {
-		return Row{}, fmt.Errorf(`%.40q must be a word, a tab and a number, or {"word":…,"count":…}`, line)
+		return fmt.Errorf(`%.40q must be a word, a tab and a number, or {"word":…,"count":…}`, line)
 	}
 	if strings.ContainsAny(*object.Word, "\n\r") {
-		return Row{}, errLineEndInWord
+		return errLineEndInWord
 	}
-	name, hasGroup := object.Group.(string)
-	return Row{Group: name, HasGroup: hasGroup, Word: []byte(*object.Word), Count: *object.Count}, nil
+	row.Group, row.HasGroup = object.Group.(string)
+	row.Word, row.Count = []byte(*object.Word), *object.Count
+	return nil
 }

@@ -21,7 +21,8 @@ func newTable(w io.Writer, layout Layout) (*table, error) {
 
 func (t *table) Write(lines []byte) (int, error) {
 	for line := range bytes.Lines(lines) {
-		row, err := t.parser.parse(line[:len(line)-1])
+		var row Row
+		err := t.parser.parse(line[:len(line)-1], &row)
 		if err != nil {
 			return 0, err
 		}

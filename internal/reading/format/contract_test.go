@@ -101,7 +101,7 @@ func (s subject) read(file string, start, end int) (values []string, _ error) {
 		return nil, err
 	}
 	defer r.Close()
-	take := func(value record.Value) (err error) {
+	take := func(value *record.Value) (err error) {
 		if value.Stream != nil {
 			value.Text, err = io.ReadAll(value.Stream)
 		}
@@ -176,7 +176,7 @@ func fieldsAreDescribed(t *testing.T, s subject) {
 		if r.Has(0) != record.Filled {
 			t.Errorf("record %d lacks its field", records)
 		}
-		if s.HasRecords && (r.Has(1) != record.Absent || r.Read(1, func(record.Value) error { return errors.New("a value") }) != nil) {
+		if s.HasRecords && (r.Has(1) != record.Absent || r.Read(1, func(*record.Value) error { return errors.New("a value") }) != nil) {
 			t.Errorf("record %d has a field that the file lacks", records)
 		}
 	}

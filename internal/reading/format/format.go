@@ -49,7 +49,7 @@ type Format struct {
 
 	// Open starts to read a piece. Rows does so for an earlier result in this format.
 	Open func(*record.Source) (record.Reader, error)
-	Rows func(*record.Source) iter.Seq2[result.Row, error]
+	Rows func(*record.Source) iter.Seq2[*result.Row, error]
 }
 
 // Formats lists the input formats.

@@ -35,7 +35,7 @@ type counter struct {
 	group                   record.Value
 
 	// These are addValue and keepGroup, which would otherwise be allocated for each record.
-	takeValue, takeGroup func(record.Value) error
+	takeValue, takeGroup func(*record.Value) error
 }
 
 // newCounter prepares for a text of about expectedBytes.
@@ -158,7 +158,7 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 		if field != c.groupField {
 			err = r.Read(field, c.takeValue)
 		} else if c.groupValues > 0 {
-			err = c.addValue(c.group) // A field can be read only once.
+			err = c.addValue(&c.group) // A field can be read only once.
 		}
 	}
 	if c.documents != nil && err == nil {
@@ -167,7 +167,7 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 	return err
 }
 
-func (c *counter) keepGroup(value record.Value) error {
+func (c *counter) keepGroup(value *record.Value) error {
 	by := c.src.Reading.By
 	switch c.groupValues++; {
 	case value.Stream != nil:
@@ -187,7 +187,7 @@ func (c *counter) keepGroup(value record.Value) error {
 }
 
 // addValue adds one text of a document. If nobody asks for documents, many values share a block, and only a line feed lies between them.
-func (c *counter) addValue(value record.Value) error {
+func (c *counter) addValue(value *record.Value) error {
 	if value.Stream != nil {
 		return c.feeder.feed(value.Stream, value.Offset)
 	}
@@ -208,9 +208,11 @@ func (c *counter) addValue(value record.Value) error {
 func (c *counter) countRows(f *format.Format) error {
 	inGroup := false
 	for row, err := range f.Rows(c.src) {
+		if err != nil {
+			return err
+		}
 		word := row.Word
 		switch {
-		case err != nil:
 		case len(word) > words.MaxLength:
 			err = longWordError{offset: row.Offset}
 		case row.Count == 0:
@@ -230,13 +232,13 @@ func (c *counter) countRows(f *format.Format) error {
 	return c.counted.Flush()
 }
 
-func (c *counter) enterGroup(row result.Row) error {
+func (c *counter) enterGroup(row *result.Row) error {
 	if !row.HasGroup {
 		return record.Error{What: "a word with no group", Offset: row.Offset, Cause: errors.New(
 			"--by group takes only results that were counted with --by or --by-file")}
 	}
 	c.groupValues = 0
-	if err := cmp.Or(c.keepGroup(record.Value{Text: []byte(row.Group), Offset: row.Offset}), c.counted.Flush()); err != nil {
+	if err := cmp.Or(c.keepGroup(&record.Value{Text: []byte(row.Group), Offset: row.Offset}), c.counted.Flush()); err != nil {
 		return err
 	}
 	return c.documents.Begin(Document{File: c.src.Location, Group: c.group.Text})

@@ -82,8 +82,8 @@ func sample(ctx context.Context, spec job.Spec, src source, look func(*format.Fo
 }
 
 // SampleRows yields the rows of one part of an earlier result, up to any error. That is left for the map task to explain.
-func SampleRows(ctx context.Context, spec job.Spec, file job.File, open record.Opener) iter.Seq[result.Row] {
-	return func(yield func(result.Row) bool) {
+func SampleRows(ctx context.Context, spec job.Spec, file job.File, open record.Opener) iter.Seq[*result.Row] {
+	return func(yield func(*result.Row) bool) {
 		if file.Size == 0 {
 			return
 		}

@@ -118,7 +118,7 @@ func (l *lister) list(ctx context.Context, typed string) error {
 		err = l.settleDescriptions(ctx)
 	}
 	if err == nil {
-		err = l.results.Check(func(part job.File) iter.Seq[result.Row] {
+		err = l.results.Check(func(part job.File) iter.Seq[*result.Row] {
 			return input.SampleRows(ctx, l.spec, part, input.Opener(ctx, l.store, l.spec, part))
 		})
 	}

@@ -21,7 +21,7 @@ type Reader interface {
 	// Has says what the record holds in a field.
 	Has(field int) Presence
 	// Read calls take with each value of a field, and returns the first error. It may be called once for each field of a record.
-	Read(field int, take func(Value) error) error
+	Read(field int, take func(*Value) error) error
 	// ListFields calls see with the name of each field that could be counted. It must come before any Read of the record.
 	ListFields(see func(name string))
 	io.Closer
@@ -74,6 +74,7 @@ type Source struct {
 
 	// repaired is a copy of the latest text that had invalid bytes, with those bytes replaced.
 	repaired []byte
+	value    Value
 }
 
 // NewSource returns a Source with buffers, which can serve for one piece after another.
@@ -109,11 +110,8 @@ func (s *Source) Valid(text []byte, offset int64) ([]byte, error) {
 	return s.repaired[:written], err
 }
 
-// Take passes a value of the record at offset to take, once it is Valid.
-func (s *Source) Take(value []byte, offset int64, take func(Value) error) error {
-	text, err := s.Valid(value, offset)
-	if err != nil {
-		return err
-	}
-	return take(Value{Text: text, Offset: offset})
+// Value returns a valid text as the Value of the record at offset. One Value serves for all, since it is slow to copy.
+func (s *Source) Value(text []byte, offset int64) *Value {
+	s.value.Text, s.value.Offset = text, offset
+	return &s.value
 }

@@ -139,7 +139,7 @@ func readBack(t *testing.T, file []byte) (rows []row) {
 		must(t, err)
 		var cells [3]string
 		for field := range cells {
-			must(t, table.Read(field, func(value record.Value) error {
+			must(t, table.Read(field, func(value *record.Value) error {
 				cells[field] = string(value.Text)
 				return nil
 			}))

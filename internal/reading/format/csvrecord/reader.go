@@ -75,7 +75,7 @@ func (r *reader) Has(field int) record.Presence {
 	return record.Filled
 }
 
-func (r *reader) Read(field int, take func(record.Value) error) error {
+func (r *reader) Read(field int, take func(*record.Value) error) error {
 	if r.Has(field) != record.Filled {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (r *reader) Read(field int, take func(record.Value) error) error {
 		_, inRow := r.src.Valid(r.rows.row, r.rows.offset)
 		return cmp.Or(inRow, err)
 	}
-	return take(record.Value{Text: text, Offset: r.rows.offset})
+	return take(r.src.Value(text, r.rows.offset))
 }
 
 func (r *reader) ListFields(see func(name string)) {

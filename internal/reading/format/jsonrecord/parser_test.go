@@ -32,7 +32,7 @@ func readAll(t testing.TB, text io.Reader, field string, multiline bool) (record
 		var texts []string
 		err := r.Next()
 		if err == nil {
-			err = r.Read(0, func(v record.Value) error {
+			err = r.Read(0, func(v *record.Value) error {
 				texts = append(texts, string(v.Text))
 				return nil
 			})
@@ -147,7 +147,7 @@ func BenchmarkJSONLines(b *testing.B) {
 			b.SetBytes(int64(len(content)))
 			for b.Loop() {
 				for r := open(bytes.NewReader(content), "text", false); r.Next() == nil; {
-					_ = r.Read(0, func(record.Value) error { return nil })
+					_ = r.Read(0, func(*record.Value) error { return nil })
 				}
 			}
 		})

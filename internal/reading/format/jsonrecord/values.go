@@ -35,7 +35,7 @@ func (r *reader) Has(field int) record.Presence {
 	return record.Null
 }
 
-func (r *reader) Read(field int, take func(record.Value) error) error {
+func (r *reader) Read(field int, take func(*record.Value) error) error {
 	for _, v := range r.values[field] {
 		if !r.isCounted(v) {
 			continue
@@ -51,7 +51,7 @@ func (r *reader) Read(field int, take func(record.Value) error) error {
 		} else {
 			text = decode(text)
 		}
-		if err := take(record.Value{Text: text, Offset: r.offset}); err != nil {
+		if err := take(r.src.Value(text, r.offset)); err != nil {
 			return err
 		}
 	}

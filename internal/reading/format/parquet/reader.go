@@ -124,7 +124,7 @@ func (r *reader) Has(field int) record.Presence {
 	return record.Null
 }
 
-func (r *reader) Read(field int, take func(record.Value) error) error {
+func (r *reader) Read(field int, take func(*record.Value) error) error {
 	for cursor := r.cursors[field]; cursor.Row == r.row; {
 		text, err := cursor.Value, error(nil)
 		if cursor.column.number == nil {
@@ -133,7 +133,7 @@ func (r *reader) Read(field int, take func(record.Value) error) error {
 		if err != nil {
 			return inRow(r.row, err)
 		}
-		if err := take(record.Value{Text: text, Offset: r.row}); err != nil {
+		if err := take(r.src.Value(text, r.row)); err != nil {
 			return err
 		}
 		if err := cursor.Next(); err != nil {

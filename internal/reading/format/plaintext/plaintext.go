@@ -13,11 +13,11 @@ type documents struct {
 	value record.Value
 }
 
-func (d *documents) Next() error                                     { return d.next() }
-func (*documents) Has(int) record.Presence                           { return record.Filled }
-func (d *documents) Read(_ int, take func(record.Value) error) error { return take(d.value) }
-func (*documents) ListFields(func(string))                           {}
-func (*documents) Close() error                                      { return nil }
+func (d *documents) Next() error                                      { return d.next() }
+func (*documents) Has(int) record.Presence                            { return record.Filled }
+func (d *documents) Read(_ int, take func(*record.Value) error) error { return take(&d.value) }
+func (*documents) ListFields(func(string))                            {}
+func (*documents) Close() error                                       { return nil }
 
 // asOne gives a text as one document. It calls count once that has been read.
 func asOne(text io.Reader, count func()) record.Reader {

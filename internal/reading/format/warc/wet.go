@@ -71,19 +71,21 @@ func (p *pages) Has(field int) record.Presence {
 	return record.Absent
 }
 
-func (p *pages) Read(field int, take func(record.Value) error) error {
+func (p *pages) Read(field int, take func(*record.Value) error) error {
 	if p.src.Fields[field] == PageText {
 		// The text is streamed, since it may be larger than the memory.
 		text := io.Reader(&p.warc)
 		if p.src.Reading.OnInvalid == job.ReplaceInvalid {
 			text = transform.NewReader(text, charset.UTF8.Replacing())
 		}
-		return p.explain(take(record.Value{Stream: text, Offset: p.src.Text.Offset()}))
+		return p.explain(take(&record.Value{Stream: text, Offset: p.src.Text.Offset()}))
 	}
-	if value, ok := p.header(field); ok {
-		return p.src.Take([]byte(value), p.warc.offset, take)
+	value, ok := p.header(field)
+	text, err := p.src.Valid([]byte(value), p.warc.offset)
+	if !ok || err != nil {
+		return err
 	}
-	return nil
+	return take(p.src.Value(text, p.warc.offset))
 }
 
 func (p *pages) ListFields(see func(name string)) {
