@@ -38,7 +38,7 @@ test-slow: tools axe
 	go test -race -count=1 -timeout 30m . ./cmd/... ./internal/...
 	go test -count=1 -tags purego $(KERNELS)
 
-# The long round of faults, the tests on other servers and on arm64, and a sample of the crash sweep
+# The long round of faults, the tests on other servers, on arm64 and under Wine, and a sample of the crash sweep
 # under the race detector. One package runs at a time, because some drills check promised times.
 soak: tools soak-tools
 	WORDMILL_SOAK=1 go test -p 1 -count=1 -timeout 2h -v -run '^TestSoak' ./e2e/... ./internal/store

@@ -80,7 +80,7 @@ func (r *run) do(ctx context.Context, then step) (Summary, error) {
 	defer r.notifier.close()
 	started := time.Now()
 	var err error
-	if r.request, err = r.job.request(); err == nil {
+	if r.request, err = r.job.request(ctx); err == nil {
 		err = r.checkReport()
 	}
 	if err == nil {

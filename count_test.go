@@ -103,7 +103,7 @@ func TestJobsRunSideBySideAndLeaveNothing(t *testing.T) {
 			if err != nil || summary.State != Succeeded || summary.Files != 2 || summary.Parts != i+1 || summary.Distinct != uint64(len(want)) {
 				t.Errorf("got %+v (%v)", summary, err)
 			}
-			testenv.ReadFiles(t, j.Out).MustEqual(t, want.Output(i+1))
+			testenv.ReadFiles(t, j.Out).MustBeResult(t, want.Output(i+1))
 		})
 	}
 	running.Wait()

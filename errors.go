@@ -53,6 +53,7 @@ var (
 var kinds = []struct{ internal, public error }{
 	{store.ErrNotFound, ErrNotFound},
 	{planner.ErrNoFiles, ErrNotFound},
+	{planner.ErrNoGroups, ErrInvalid},
 	{fs.ErrNotExist, ErrNotFound},
 	{store.ErrTaken, ErrOutRefused},
 	{store.ErrUnreachable, ErrUnavailable},

@@ -2,6 +2,8 @@ package wordmill
 
 import (
 	"iter"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -44,5 +46,18 @@ func TestFilesAreNamedFromTheCurrentFolder(t *testing.T) {
 	want := []WordCount{{"in/a", "x y", 1}, {"standard input", "x y", 1}}
 	if got := collect(t, Words(t.Context(), j)); !slices.Equal(got, want) {
 		t.Errorf("got %#v, want %#v", got, want)
+	}
+}
+
+func TestAManifestSuppliesTheGroups(t *testing.T) {
+	t.Parallel()
+	out := filepath.Join(t.TempDir(), "out")
+	if _, err := Count(t.Context(), Job{Reader: strings.NewReader(`{"lang":"en","text":"a"}`), Fields: []string{"text"}, By: "lang", Out: out}); err != nil {
+		t.Fatal(err)
+	}
+	for _, words := range []iter.Seq2[WordCount, error]{ReadResult(t.Context(), out), Words(t.Context(), Job{Inputs: []string{out}, InputFormat: CountsInput})} {
+		if got, want := maps.Collect(words), (map[WordCount]error{{"en", "a", 1}: nil}); !maps.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
 	}
 }

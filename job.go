@@ -36,6 +36,10 @@ type Job struct {
 	// Fields names what to count in each record of JSON, Parquet, CSV or WET. Use dots for a
 	// nested field, as in "messages.content"; a path goes through lists. All are one document.
 	Fields []string `name:"field" group:"Input" placeholder:"NAME" sep:"none" help:"Count only this field of each JSON, Parquet or WET record, or this column of a CSV or TSV file. Use dots for nested fields, also inside lists, as in messages.content. May be repeated."`
+	// Records names a list inside each JSON object, as in "messages", whose items are the records.
+	Records string `group:"Input" placeholder:"NAME" help:"Take each item of this list inside a JSON object as a record, as in {\"messages\":[...]}. Use dots for a nested list. --field and --by then name the fields of an item."`
+	// AllowMissingField skips the records of a file that has none of the Fields. By default such a file fails the job.
+	AllowMissingField bool `group:"Input" help:"Skip the records of a file that has none of the fields, instead of failing. Also skip text that stands where a field's path expects an object."`
 	// SkipBadRecords skips malformed JSON and CSV records. By default they fail the job.
 	SkipBadRecords bool `group:"Input" help:"Skip malformed JSON and CSV records instead of failing. Their words are not counted, and the summary says how many records were skipped."`
 	// Encoding is that of the files with no byte order mark, such as "gbk". The default is UTF-8.

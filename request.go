@@ -2,8 +2,10 @@ package wordmill
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -17,13 +19,14 @@ import (
 	"github.com/wordmill/wordmill/internal/protocol/settings"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
 	"github.com/wordmill/wordmill/internal/reading/charset"
+	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/planner"
 )
 
 const defaultMapperTimeout = time.Minute
 
 // request translates the job for the client, and checks it. Only what a job.Spec cannot express is checked here.
-func (j Job) request() (r client.Request, err error) {
+func (j Job) request(ctx context.Context) (r client.Request, err error) {
 	r.Name, r.Key, r.Overwrite, r.Embedded = j.Name, j.Key, j.Overwrite, j.Cluster.NATS == ""
 	r.Stdin, r.SplitSize = j.Reader, j.SplitSize
 	if j.Timeout != 0 {
@@ -32,13 +35,14 @@ func (j Job) request() (r client.Request, err error) {
 	// A step may look at what the earlier ones have set.
 	err = cmp.Or(j.setOut(&r), j.setInputs(&r), j.checkNames(), j.copySettings(&r.Spec), j.setCounting(&r.Counting), j.setWriting(&r.Spec))
 	j.setReading(&r.Reading)
+	r.Filter.Include, r.Filter.Exclude = withSlashes(j.Include), withSlashes(j.Exclude)
 	if err = cmp.Or(err, settings.CheckNew(r.Spec)); err != nil {
 		return r, invalid(err)
 	}
 	if !r.Embedded && j.Cluster.Scratch == "" {
 		return r, setup.Invalidf("--nats needs --scratch, such as s3://wordmill/scratch")
 	}
-	return r, j.readLists(&r)
+	return r, j.readLists(ctx, &r)
 }
 
 func (j Job) setOut(r *client.Request) (err error) {
@@ -65,12 +69,20 @@ func (j Job) setInputs(r *client.Request) error {
 	case len(r.Inputs) == 0:
 		return errors.New("there is nothing to count: set Job.Inputs or Job.Reader")
 	}
-	for _, input := range r.Inputs {
-		if _, err := job.ParseLocation(input); err != nil {
+	for _, typed := range r.Inputs {
+		if _, err := job.ParseLocation(typed); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withSlashes takes a backslash for a separator on Windows. Workers on any system then read the patterns alike.
+func withSlashes(patterns []string) (slashed []string) {
+	for _, pattern := range patterns {
+		slashed = append(slashed, filepath.ToSlash(pattern))
+	}
+	return slashed
 }
 
 // checkNames refuses an empty name, which a spec would take for none.
@@ -124,9 +136,13 @@ func (j Job) setCounting(c *job.Counting) (err error) {
 	if c.NGram == 1 {
 		c.NGram = 0
 	}
-	if c.Mapper != "" {
+	switch {
+	case c.Mapper != "":
 		c.MapperTimeout = cmp.Or(c.MapperTimeout, defaultMapperTimeout)
-	} else if c.Regex == "" {
+	case c.Regex != "":
+	case c.Phrases != "" && j.InputFormat != CountsInput:
+		c.Tokenizer = cmp.Or(c.Tokenizer, job.Unicode) // Punctuation must not hide a phrase.
+	default:
 		c.Tokenizer = cmp.Or(c.Tokenizer, job.Whitespace)
 	}
 	if c.ByFile && slices.ContainsFunc(j.Inputs, isRelativePath) {
@@ -135,8 +151,8 @@ func (j Job) setCounting(c *job.Counting) (err error) {
 	return err
 }
 
-func isRelativePath(input string) bool {
-	return !namesS3(input) && !filepath.IsAbs(input) && input != planner.StandardInput
+func isRelativePath(typed string) bool {
+	return !namesS3(typed) && !filepath.IsAbs(typed) && typed != planner.StandardInput
 }
 
 func (j Job) setWriting(spec *job.Spec) error {
@@ -163,8 +179,13 @@ func (j Job) setWriting(spec *job.Spec) error {
 }
 
 // readLists reads the lists of words that travel with the job.
-func (j Job) readLists(r *client.Request) error {
-	read, err := words.ReadLists(r.Counting, words.ListFiles{Dictionary: j.Dictionary, StopWords: j.Stopwords, Phrases: j.Phrases})
+func (j Job) readLists(ctx context.Context, r *client.Request) error {
+	read, err := words.ReadLists(r.Counting, words.ListFiles{
+		Dictionary: j.Dictionary, StopWords: j.Stopwords, Phrases: j.Phrases, Memory: j.resources().ForTasks(),
+		Lines: func(path string, takesCommas bool) iter.Seq2[[]byte, error] {
+			return input.ListLines(ctx, path, takesCommas)
+		},
+	})
 	r.Counting, r.Lists = read.Counting, read.Lists
 	if err != nil || read.Phrases == "" {
 		return err

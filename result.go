@@ -1,11 +1,13 @@
 package wordmill
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
@@ -34,7 +36,13 @@ func Words(ctx context.Context, j Job) iter.Seq2[WordCount, error] {
 		}
 		lines, writer := io.Pipe()
 		piped, counted := j, make(chan error, 1)
-		piped.Writer = writer
+		// A sum of results learns from their manifests that it has groups.
+		var grouped atomic.Bool
+		piped.Writer, piped.OnStart = writer, func(s Summary) {
+			if grouped.Store(s.Grouped); j.OnStart != nil {
+				j.OnStart(s)
+			}
+		}
 		go func() {
 			_, err := Count(ctx, piped)
 			_ = writer.Close()
@@ -46,8 +54,11 @@ func Words(ctx context.Context, j Job) iter.Seq2[WordCount, error] {
 			return <-counted
 		})
 		defer func() { _ = finish() }() // Nobody is left to hear of an error.
+		started := bufio.NewReader(lines)
+		_, _ = started.Peek(1) // This only waits until the job has started. The next read meets any error again.
+
 		// A job that fails may leave a line unfinished, so its own error comes first.
-		if more, err := yieldRows(result.ReadLines(lines, j.By != "" || j.ByFile), yield); more {
+		if more, err := yieldRows(result.ReadLines(started, grouped.Load()), yield); more {
 			if err = cmp.Or(finish(), err); err != nil {
 				yield(WordCount{}, err)
 			}
@@ -61,7 +72,7 @@ func ReadResult(ctx context.Context, out string) iter.Seq2[WordCount, error] {
 	return readResult(ctx, out, false)
 }
 
-// ReadGroupedResult is [ReadResult] for a job with By or ByFile. A line of TSV does
+// ReadGroupedResult is [ReadResult] for a result with groups that has no manifest. A line of TSV does
 // not show whether it starts with a group, because a word may hold tabs too.
 func ReadGroupedResult(ctx context.Context, out string) iter.Seq2[WordCount, error] {
 	return readResult(ctx, out, true)

@@ -152,7 +152,7 @@ func TestScratchMayHaveAStoreOfItsOwn(t *testing.T) {
 	}
 	both.withWorkers()
 	submit.Succeed()
-	corpus.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+	corpus.get("out").MustBeResult(t, testenv.CountWords("a b a").Output(1))
 	wantText(t, both.submit(in, "-").Succeed(), "a\t2\nb\t1\n")
 	local.awaitClean()
 }
@@ -196,7 +196,7 @@ func TestTheLeastPrivilegesSuffice(t *testing.T) {
 	for range 2 {
 		as("submit").submit("--key=k", "--reducers=2", in, root.s3("counts/1")).Succeed()
 	}
-	root.get("counts/1").MustEqual(t, want.Output(2))
+	root.get("counts/1").MustBeResult(t, want.Output(2))
 	wantText(t, as("submit").pipe("a b a", "-", "-").Succeed(), want.String())
 	// In a job that prunes, it is a worker that queues the map tasks.
 	large := strings.Repeat("the old mill turns slowly\n", 1<<20)
@@ -216,5 +216,5 @@ func TestTheLeastPrivilegesSuffice(t *testing.T) {
 	as("submit").submit(in, root.s3("corpus/out")).Fail(1, "corpus/out", "denied")
 	as("submit").submit("--overwrite", in, root.s3("counts/1")).Fail(1, "denied")
 	as("worker").submit(in, "-").Fail(1, "Permissions Violation")
-	root.get("counts/1").MustEqual(t, want.Output(2))
+	root.get("counts/1").MustBeResult(t, want.Output(2))
 }

@@ -36,7 +36,7 @@ func TestSoakOutputIsHadoopsOnARM64(t *testing.T) {
 				command := exec.Command(qemu, slices.Concat([]string{submit, "--split-size", splitSize}, example.Flags, []string{example.In, out})...)
 				command.Env = []string{"WORDMILL_SPILL_DIR=" + t.TempDir(), "AWS_ENDPOINT_URL=http://127.0.0.1:1"}
 				testenv.Start(t, command).Succeed()
-				testenv.ReadFiles(t, out).MustEqual(t, example.Expected)
+				testenv.ReadFiles(t, out).MustBeResult(t, example.Expected)
 			})
 		}
 	}

@@ -110,7 +110,7 @@ func TestScalingByLagFromZeroAndBack(t *testing.T) {
 		return idleLooks == 2
 	})
 
-	c.get("out").MustEqual(t, testenv.CountWords(text).Output(5))
+	c.get("out").MustBeResult(t, testenv.CountWords(text).Output(5))
 	for _, pod := range leaving {
 		pod.Succeed()
 	}

@@ -32,7 +32,7 @@ func TestARetryAttachesAndOnlyTheLastAttemptCancels(t *testing.T) {
 	}
 	c.withWorkers()
 	third.Succeed()
-	c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+	c.get("out").MustBeResult(t, testenv.CountWords("a b a").Output(1))
 	c.awaitClean("out")
 }
 
@@ -58,13 +58,13 @@ func TestAKeyNeverGivesStaleCounts(t *testing.T) {
 	if again := c.summary(c.submit(args...)); again.ID == first.ID {
 		t.Error("a result that is gone was returned")
 	}
-	c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+	c.get("out").MustBeResult(t, testenv.CountWords("a b a").Output(1))
 
 	for _, changed := range []testenv.Files{{"part-r-00000": "a\t7\nb\t1\n"}, {"part-r-00001": "c\t1\n"}} {
 		c.put("out", changed)
 		c.submit(args...).Fail(1, "already holds a result")
 		c.submit(append(args, "--overwrite")...).Succeed()
-		c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+		c.get("out").MustBeResult(t, testenv.CountWords("a b a").Output(1))
 	}
 
 	c.put("in", testenv.Files{"a": "a b c"})
@@ -88,7 +88,7 @@ func TestAKeyKnowsLocalInputByContent(t *testing.T) {
 		if again := c.summary(c.pipe("piped", "--json", "--key=k", files.Write(t), "-", out)); again.ID != first.ID {
 			t.Errorf("the retry ran job %s, want %s", again.ID, first.ID)
 		}
-		testenv.ReadFiles(t, out).MustEqual(t, want)
+		testenv.ReadFiles(t, out).MustBeResult(t, want)
 	}
 	c.pipe("other", "--key=k", files.Write(t), "-", "-").Fail(1, "differs from it in its input files:")
 	c.pipe("piped", "--key=k", testenv.Files{"a.txt": "a b b"}.Write(t), "-", "-").Fail(1, "differs from it in its input files:")
@@ -115,7 +115,7 @@ func TestADetachedJobFinishesByItself(t *testing.T) {
 	}
 	c.pipe("b", "-", c.s3("out")).Fail(1, "is being written by job")
 	c.withWorkers().awaitClean("out")
-	c.get("out").MustEqual(t, testenv.CountWords("a").Output(1))
+	c.get("out").MustBeResult(t, testenv.CountWords("a").Output(1))
 }
 
 func TestTimeoutHoldsWithAndWithoutSubmit(t *testing.T) {

@@ -194,7 +194,7 @@ func (c *cluster) leftInStore(outs []string) []string {
 	const partsToCheck = 8
 	left := c.minio.Keys(c.t, c.bucket, "scratch/")
 	for _, out := range outs {
-		keys := []string{out + "/_SUCCESS"}
+		keys := []string{out + "/_SUCCESS", out + "/" + testenv.ManifestName}
 		for part := range partsToCheck {
 			keys = append(keys, fmt.Sprintf("%s/part-r-%05d", out, part))
 		}

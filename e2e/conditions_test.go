@@ -62,7 +62,7 @@ func TestEmbeddedJobsRaceOnStoresWithoutConditions(t *testing.T) {
 				if len(winners) != 1 {
 					t.Fatalf("round %d: %d jobs succeeded", round, len(winners))
 				}
-				c.get(out).MustEqual(t, testenv.CountWords(winners[0]).Output(parts))
+				c.get(out).MustBeResult(t, testenv.CountWords(winners[0]).Output(parts))
 				wantText(t, strings.Join(c.leftInStore([]string{out}), " "), "")
 			}
 		})
@@ -82,7 +82,7 @@ func TestAClusterOnAStoreThatAnswers501(t *testing.T) {
 	wantText(t, c.pipe("a b a", "-", "-").Succeed(), "a\t2\nb\t1\n")
 	for _, text := range []string{"a b a", "b c"} {
 		c.pipe(text, "--overwrite", "--reducers=2", "-", c.s3("out")).Succeed()
-		c.get("out").MustEqual(t, testenv.CountWords(text).Output(2))
+		c.get("out").MustBeResult(t, testenv.CountWords(text).Output(2))
 	}
 	c.awaitClean("out")
 }

@@ -23,7 +23,7 @@ func TestOutputIsHadoops(t *testing.T) {
 			t.Run(example.Name+"/"+splitSize, func(t *testing.T) {
 				c, out := shared.in(t), "out/"+example.Name+splitSize
 				c.submit(slices.Concat(example.Flags, []string{"--split-size", splitSize, in, c.s3(out)})...).Succeed()
-				c.get(out).MustEqual(t, example.Expected)
+				c.get(out).MustBeResult(t, example.Expected)
 			})
 		}
 	}
@@ -43,9 +43,9 @@ func TestInputsAndOutputMayBeAnywhere(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c, folder := c.in(t), filepath.Join(t.TempDir(), "new", "out")
 			c.pipe(piped, append(inputs, "--reducers=3", strings.Replace(c.s3(name), "s3:", "s3a:", 1))...).Succeed()
-			c.get(name).MustEqual(t, tally.Output(3))
+			c.get(name).MustBeResult(t, tally.Output(3))
 			c.pipe(piped, append(inputs, "--reducers=2", folder)...).Succeed()
-			testenv.ReadFiles(t, folder).MustEqual(t, tally.Output(2))
+			testenv.ReadFiles(t, folder).MustBeResult(t, tally.Output(2))
 			wantText(t, c.pipe(piped, append(inputs, "-")...).Succeed(), tally.String())
 			c.awaitClean(name)
 		})
@@ -83,7 +83,7 @@ func TestSlowManySmallObjectsAreCountedApartInAFewTasks(t *testing.T) {
 	if s := c.summary(c.submit("--json", c.s3("in"), c.s3("out"))); s.Files != objects || s.MapTasks > 4 {
 		t.Errorf("%d files took %d tasks", s.Files, s.MapTasks)
 	}
-	c.get("out").MustEqual(t, tally.Output(1))
+	c.get("out").MustBeResult(t, tally.Output(1))
 }
 
 func TestScratchIsNotCountedWithItsBucket(t *testing.T) {

@@ -33,7 +33,7 @@ func TestListsOfWordsTravelWithTheJob(t *testing.T) {
 		"--split-size=100", "--key=k", in, c.s3("out"),
 	}
 	c.submit(args...).Succeed()
-	c.get("out").MustEqual(t, testenv.Tally{"我们 喜欢": 20, "喜欢 云原生": 20}.Output(1))
+	c.get("out").MustBeResult(t, testenv.Tally{"我们 喜欢": 20, "喜欢 云原生": 20}.Output(1))
 	c.awaitClean("out")
 
 	for name := range lists {

@@ -44,7 +44,7 @@ func TestTheCIStepsRunAndRetry(t *testing.T) {
 		}
 	}
 	for _, out := range []string{"counts/1", "counts/2"} {
-		c.get(out).MustEqual(t, testenv.CountWords("a b a").Output(1))
+		c.get(out).MustBeResult(t, testenv.CountWords("a b a").Output(1))
 	}
 }
 

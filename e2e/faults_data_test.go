@@ -53,7 +53,7 @@ func damageStagedFiles(s *site) {
 		}
 		held.release()
 		submit.Succeed()
-		s.get("out").MustEqual(s.t, want)
+		s.get("out").MustBeResult(s.t, want)
 		s.awaitClean("out")
 		s.remove("out")
 		for _, worker := range workers {

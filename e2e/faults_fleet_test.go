@@ -150,7 +150,7 @@ func (s *site) timeJob(tally testenv.Tally, args ...string) (id string, took tim
 	submit := s.submit(append(args, "--reducers=3", s.s3("out"))...)
 	submit.Succeed()
 	took = time.Since(started)
-	s.get("out").MustEqual(s.t, tally.Output(siteReducers))
+	s.get("out").MustBeResult(s.t, tally.Output(siteReducers))
 	s.remove("out")
 	return jobID(submit), took
 }

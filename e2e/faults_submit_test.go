@@ -135,7 +135,7 @@ func raceForOneOut(s *site) {
 		rivals[winner].Succeed()
 		rivals[1-winner].Fail(1, s.s3("out"))
 		s.awaitClean("out")
-		s.get("out").MustEqual(s.t, testenv.CountWords(texts[winner]).Output(3))
+		s.get("out").MustBeResult(s.t, testenv.CountWords(texts[winner]).Output(3))
 		s.remove("out")
 	}
 }
@@ -165,7 +165,7 @@ func runTwentyJobs(s *site) {
 	}
 	for i, submit := range submits {
 		submit.Succeed()
-		s.get(fmt.Sprint("out", i)).MustEqual(s.t, testenv.CountWords(text(i)).Output(2))
+		s.get(fmt.Sprint("out", i)).MustBeResult(s.t, testenv.CountWords(text(i)).Output(2))
 	}
 	s.awaitClean()
 }
@@ -218,7 +218,7 @@ func sweepAfterTheDead(s *site) {
 	testenv.EventuallyWithin(s.t, sweeps+testenv.WaitTimeout, "scratch is swept", func() bool {
 		return len(s.minio.Keys(s.t, s.bucket, "scratch/")) <= len(strangers)
 	})
-	s.get("scratch").MustEqual(s.t, strangers)
+	s.get("scratch").MustBeResult(s.t, strangers)
 	s.remove("scratch")
 	s.wantNothing("out")
 	if pending := s.minio.PendingUploads(s.t, s.bucket, othersKey); len(pending) != 1 {

@@ -140,7 +140,7 @@ func (s *site) detach(out string) string {
 // wantExact checks the result of the site's job, and that nothing else is left of it.
 func (s *site) wantExact(out string) {
 	s.t.Helper()
-	s.get(out).MustEqual(s.t, s.tally.Output(siteReducers))
+	s.get(out).MustBeResult(s.t, s.tally.Output(siteReducers))
 	s.awaitClean(out)
 }
 

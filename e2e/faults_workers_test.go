@@ -128,7 +128,7 @@ func freezeAt(kind job.Kind, call storeCall) func(*site) {
 		frozen.Signal(syscall.SIGTERM)
 		frozen.Succeed()
 		s.awaitClean("out")
-		s.get("out").MustEqual(s.t, testenv.CountWords("another job").Output(1))
+		s.get("out").MustBeResult(s.t, testenv.CountWords("another job").Output(1))
 		if after := s.awaitEnd(jobID(submit)); !reflect.DeepEqual(after, before) {
 			s.t.Errorf("the status went from %+v to %+v", before, after)
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -111,7 +112,7 @@ func TestAJobOfAnEarlierEditionThatHasNotBegunIsCountedByTodaysRules(t *testing.
 		}
 		out := filepath.Join(t.TempDir(), "out")
 		s.embedded().submit(command.args(t, out)...).Succeed()
-		today := testenv.ReadFiles(t, out)
+		today := testenv.ReadFiles(t, out).WithoutManifest()
 		s.get(name).MustEqual(t, today)
 		if maps.Equal(today, stored.Outputs[name]) {
 			t.Errorf("%s gives the same counts in both editions, so it shows nothing", name)
@@ -126,6 +127,11 @@ func TestAllThatEdition2HasStoredStillOpens(t *testing.T) {
 	s.wantKeysHeld(stored, commandsOfEdition2)
 	s.withWorkers()
 	for name, id := range stored.Jobs {
+		if slices.Contains([]string{"half-mapped", "sketched", "filtered"}, name) {
+			s.start("jobctl", "wait", string(id)).Fail(1, "submit it again")
+			s.get(name).MustEqual(t, nil)
+			continue
+		}
 		s.wantSucceeded(string(id))
 		sum, hadEnded := stored.Outputs[name]["summed"]
 		if !hadEnded {

@@ -34,7 +34,7 @@ func TestAllWhoWaitForAGateGetItsVerdict(t *testing.T) {
 		waiting.Fail(3, "--expect-none")
 		wantShown(t, waiting.Stdout.String(), `"state":"succeeded"`, `"unexpected_words":true`)
 	}
-	c.get("found").MustEqual(t, testenv.CountWords("TODO").Output(1))
+	c.get("found").MustBeResult(t, testenv.CountWords("TODO").Output(1))
 	c.submit(gate[1:]...).Fail(1, "differs from it in --expect-none:")
 }
 

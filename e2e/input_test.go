@@ -145,7 +145,7 @@ func (example inputCase) check(c *cluster, out string, args []string) {
 	} else if want = (testenv.Files{"part-r-00000": example.want, "_SUCCESS": ""}); c.summary(submit).SkippedRecords != example.skipped {
 		c.t.Errorf("got %s, want %d skipped records", submit.Stdout.String(), example.skipped)
 	}
-	c.get(out).MustEqual(c.t, want)
+	c.get(out).MustBeResult(c.t, want)
 }
 
 func TestAPublicBucketNeedsNoCredentials(t *testing.T) {

@@ -26,14 +26,14 @@ func TestOverwriteOnS3(t *testing.T) {
 	c.get("out").MustEqual(t, old)
 
 	c.submit("--overwrite", c.s3("in"), out).Succeed()
-	c.get("out").MustEqual(t, testenv.CountWords("new").Output(1))
+	c.get("out").MustBeResult(t, testenv.CountWords("new").Output(1))
 
 	for _, name := range []string{"part-r-00000.bak", "deeper/part-r-00000"} {
 		before := c.get("out")
 		before[name] = "not ours"
 		c.put("out", before)
 		c.submit("--overwrite", c.s3("in"), out).Fail(1, name, "not a job's output")
-		c.get("out").MustEqual(t, before)
+		c.get("out").MustBeResult(t, before)
 		c.minio.Delete(t, c.bucket, "out/"+name)
 	}
 	c.awaitClean("out")
@@ -97,7 +97,7 @@ func TestOverwriteUnderTheShippedPolicy(t *testing.T) {
 	wantResult := func(text string) {
 		t.Helper()
 		c.awaitClean("counts/out")
-		c.get("counts/out").MustEqual(t, testenv.CountWords(text).Output(2))
+		c.get("counts/out").MustBeResult(t, testenv.CountWords(text).Output(2))
 	}
 	detach := func(as *cluster, out string) *testenv.Program {
 		id := as.pipe("detached", "--detach", "--overwrite", "--reducers=2", "-", out).Succeed()
@@ -141,7 +141,7 @@ func TestALocalOutNeedsNoExclusiveRenameAndNoHardLinks(t *testing.T) {
 		traced := exec.Command("strace", append(append(faults, submit.Path), submit.Args[1:]...)...)
 		traced.Env = submit.Env
 		testenv.Start(t, traced).Succeed()
-		testenv.ReadFiles(t, out).MustEqual(t, testenv.CountWords(run[0]).Output(2))
+		testenv.ReadFiles(t, out).MustBeResult(t, testenv.CountWords(run[0]).Output(2))
 		if trace, err := os.ReadFile(faults[2]); err != nil || !strings.Contains(string(trace), "EPERM") {
 			t.Errorf("no hard link was tried and refused: %v", err)
 		}

@@ -15,5 +15,5 @@ func TestAParquetResultOnS3IsSummedAndReplaced(t *testing.T) {
 	c.pipe(text, "--format=parquet", "--reducers=3", "-", c.s3("out")).Succeed()
 	wantText(t, c.submit("--input-format=counts", "--split-size=1KiB", c.s3("out"), "-").Succeed(), testenv.CountWords(text).String())
 	c.pipe("a", "--overwrite", "-", c.s3("out")).Succeed()
-	c.get("out").MustEqual(t, testenv.CountWords("a").Output(1))
+	c.get("out").MustBeResult(t, testenv.CountWords("a").Output(1))
 }

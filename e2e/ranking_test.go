@@ -25,9 +25,9 @@ func TestAClusterWritesWhatOneProcessDoes(t *testing.T) {
 			part := c.embedded().submit(append(args, "-")...).Succeed()
 			want, folder := testenv.Files{name: part, "_SUCCESS": ""}, filepath.Join(t.TempDir(), "out")
 			c.submit(append(args, "--reducers=5", "--split-size=50KiB", c.s3(name))...).Succeed()
-			c.get(name).MustEqual(t, want)
+			c.get(name).MustBeResult(t, want)
 			c.submit(append(args, folder)...).Succeed()
-			testenv.ReadFiles(t, folder).MustEqual(t, want)
+			testenv.ReadFiles(t, folder).MustBeResult(t, want)
 			wantText(t, c.submit(append(args, "--reducers=2", "-")...).Succeed(), part)
 		})
 	}
@@ -46,6 +46,6 @@ func TestKeyAndOverwriteWithARanking(t *testing.T) {
 		t.Errorf("the same request came to %+v, after %+v", again, first)
 	}
 	c.submit(append(args, "--top=2")...).Fail(1, "differs from it in --top:")
-	c.get("out").MustEqual(t, testenv.Files{"part-r-00000.jsonl": `{"word":"b","count":2}` + "\n", "_SUCCESS": ""})
+	c.get("out").MustBeResult(t, testenv.Files{"part-r-00000.jsonl": `{"word":"b","count":2}` + "\n", "_SUCCESS": ""})
 	c.awaitClean("out")
 }

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"maps"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,8 +15,11 @@ func TestAnIncompleteResultInABucketIsRefused(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t).embedded()
 	tally := testenv.CountWords(testenv.Prose(1, 10<<10))
+	out := filepath.Join(t.TempDir(), "out")
+	c.submit("--reducers=3", testenv.Files{"a": testenv.Prose(1, 10<<10)}.Write(t), out).Succeed()
+	whole := testenv.ReadFiles(t, out)
 	for _, lost := range []string{"_SUCCESS", "part-r-00001", "part-r-00002"} {
-		files := tally.Output(3)
+		files := maps.Clone(whole)
 		delete(files, lost)
 		folder := c.put("without"+lost+"/monday", files)
 		parent := strings.TrimSuffix(folder, "/monday")
@@ -24,4 +29,14 @@ func TestAnIncompleteResultInABucketIsRefused(t *testing.T) {
 		c.submit("--input-format=counts", folder+"/part-*", "-").Succeed()
 	}
 	wantText(t, c.submit("--input-format=counts", c.put("whole", tally.Output(3)), "-").Succeed(), tally.String())
+}
+
+func TestADeltaTableInABucketGivesItsCurrentRows(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).embedded()
+	table := c.put("lake/t", testenv.ReadFiles(t, "../cmd/submit/testdata/delta"))
+	for _, input := range []string{table, strings.TrimSuffix(table, "/t"), table + "/*/*.parquet"} {
+		wantText(t, c.submit("--field=text", "--by=lang", input, "-").Succeed(), "\tnone\t1\nd/e\tMühle\t1\nen\tmill\t1\nen\tnew\t1\n")
+	}
+	wantText(t, c.submit("--field=text", table+"/lang=en", "-").Succeed(), "mill\t1\nnew\t1\n")
 }

@@ -34,7 +34,7 @@ func TestAMergePhaseSavesRequests(t *testing.T) {
 		t.Errorf("--dry-run said %q", said)
 	}
 	s := c.summary(c.submit(append(args, "--json")...))
-	c.get("out").MustEqual(t, testenv.CountWords(text).Output(reducers))
+	c.get("out").MustBeResult(t, testenv.CountWords(text).Output(reducers))
 	// A run is read in two requests: its table of contents, and then all of its sections. The
 	// margin is for a backup task on a busy machine. Without the merge phase, there are 1,680 reads.
 	if most := (2*maps + s.MergeTasks*reducers) * 3 / 2; s.MergeTasks != 9 || reads.Load() > int64(most) {
@@ -55,7 +55,7 @@ func TestEverySlotGetsWork(t *testing.T) {
 	// On a busy machine the worker may miss a roll call, and the job is then planned as if there were no worker.
 	testenv.Eventually(t, "a job has a task for each slot", func() bool {
 		s := c.summary(c.submit("--json", "--overwrite", "--mapper=lines", in, c.s3("out")))
-		c.get("out").MustEqual(t, testenv.Tally{"line": lines}.Output(1))
+		c.get("out").MustBeResult(t, testenv.Tally{"line": lines}.Output(1))
 		return s.MapTasks == 5
 	})
 }

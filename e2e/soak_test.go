@@ -327,8 +327,8 @@ func (s *soak) runJob(picked []int) {
 		s.wantSucceeded(id)
 	}
 	if folder != "" {
-		testenv.ReadFiles(s.t, folder).MustEqual(s.t, want)
+		testenv.ReadFiles(s.t, folder).MustBeResult(s.t, want)
 	} else {
-		s.get(out).MustEqual(s.t, want)
+		s.get(out).MustBeResult(s.t, want)
 	}
 }

@@ -21,7 +21,7 @@ func TestVersionedScratchIsReallyDeleted(t *testing.T) {
 			c := newCluster(t).under(rights).withWorkers()
 			must(t, c.minio.Client.EnableVersioning(t.Context(), c.bucket))
 			c.pipe("a b a", "-", c.s3("counts/1")).Succeed()
-			c.get("counts/1").MustEqual(t, testenv.CountWords("a b a").Output(1))
+			c.get("counts/1").MustBeResult(t, testenv.CountWords("a b a").Output(1))
 			wantText(t, c.pipe("a b a", "-", "-").Succeed(), "a\t2\nb\t1\n")
 			c.awaitClean()
 			if rights == policy {
@@ -45,7 +45,7 @@ func TestConflictOnCompletionWritesThePartAgain(t *testing.T) {
 		return testenv.Fault{}
 	})
 	c.with(c.minio.EnvVia(proxy.URL)...).pipe("a b a", "--reducers=2", "-", c.s3("out")).Succeed()
-	c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(2))
+	c.get("out").MustBeResult(t, testenv.CountWords("a b a").Output(2))
 	if pending := c.minio.PendingUploads(t, c.bucket, "out/part-r-00001"); len(pending) > 0 {
 		t.Error("the refused upload is still pending")
 	}
@@ -92,10 +92,10 @@ func TestSoakClusterOnSeaweedFS(t *testing.T) {
 	want := testenv.CountWords(remote, local)
 
 	c.submit(append(inputs, c.s3("out"))...).Succeed()
-	c.get("out").MustEqual(t, want.Output(3))
+	c.get("out").MustBeResult(t, want.Output(3))
 	c.pipe("a", "-", c.s3("out")).Fail(1, c.s3("out"))
 	c.pipe("a b a", "--overwrite", "-", c.s3("out")).Succeed()
-	c.get("out").MustEqual(t, testenv.CountWords("a b a").Output(1))
+	c.get("out").MustBeResult(t, testenv.CountWords("a b a").Output(1))
 	wantText(t, c.pipe("a b a", "-", "-").Succeed(), "a\t2\nb\t1\n")
 	c.awaitClean()
 }

@@ -31,7 +31,7 @@ func TestWhatAWorkerDoesNotKnowWaitsForANewerOne(t *testing.T) {
 	originals := map[string][]byte{}
 	for _, edit := range [][2]string{
 		{`"v":1`, `"v":2`},
-		{`"rules":2`, `"rules":3`},
+		{fmt.Sprint(`"rules":`, job.CurrentEdition), fmt.Sprint(`"rules":`, job.CurrentEdition+1)},
 		{`"state":"running"`, `"state":"paused"`},
 		{`"on_invalid":"fail"`, `"on_invalid":"guess"`},
 		{`"on_invalid":"fail"`, `"on_invalid":"fail","format":"papyrus"`},
@@ -80,6 +80,6 @@ func TestWhatAWorkerDoesNotKnowWaitsForANewerOne(t *testing.T) {
 	}
 	for id := range originals {
 		s.wantSucceeded(id)
-		s.get(strings.TrimPrefix(string(s.awaitEnd(id).Spec.Out), s.s3(""))).MustEqual(t, testenv.CountWords("a b a").Output(1))
+		s.get(strings.TrimPrefix(string(s.awaitEnd(id).Spec.Out), s.s3(""))).MustBeResult(t, testenv.CountWords("a b a").Output(1))
 	}
 }

@@ -50,7 +50,14 @@ func TestAnyCountingEqualsTheNaiveOne(t *testing.T) {
 		{"--tokenizer=chinese", func(line string) []string {
 			return strings.Fields(show.Replace(strings.Join(unicodeWords(hide.Replace(line)), " ")))
 		}},
-		{"--regex=" + expression, func(line string) []string { return regexp.MustCompile(expression).FindAllString(line, -1) }},
+		{"--regex=" + expression, func(line string) (found []string) {
+			// Package regexp knows the boundaries of words only in ASCII.
+			standIns := strings.NewReplacer("北", "X", "京", "Y", "é", "Z", "\u0301", "Z", "É", "Z", "Ⱥ", "Z", "喜", "Z", "欢", "Z")
+			for _, match := range regexp.MustCompile(standIns.Replace(expression)).FindAllStringIndex(standIns.Replace(line), -1) {
+				found = append(found, string([]rune(line)[match[0]:match[1]]))
+			}
+			return found
+		}},
 	}
 	stopWords := fileOf(t, "\uFEFFThe\r\n\r\n喜欢\r\n")
 	for seed := range 30 {
@@ -81,7 +88,7 @@ func TestAnyCountingEqualsTheNaiveOne(t *testing.T) {
 				}
 			}
 			t.Logf("%q on %q", args, files)
-			countInto(t, append(args, files.Write(t))...).MustEqual(t, tally.Output(reducers))
+			countInto(t, append(args, files.Write(t))...).MustBeResult(t, tally.Output(reducers))
 		})
 	}
 }

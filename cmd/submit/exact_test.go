@@ -20,7 +20,7 @@ func TestOutputIsHadoops(t *testing.T) {
 		for _, splitSize := range c.SplitSizes() {
 			t.Run(c.Name+"/"+splitSize, func(t *testing.T) {
 				t.Parallel()
-				countInto(t, slices.Concat(c.Flags, []string{"--split-size", splitSize, c.In})...).MustEqual(t, c.Expected)
+				countInto(t, slices.Concat(c.Flags, []string{"--split-size", splitSize, c.In})...).MustBeResult(t, c.Expected)
 			})
 		}
 	}
@@ -76,7 +76,7 @@ func TestAnyJobEqualsTheNaiveCount(t *testing.T) {
 			t.Logf("%+q", fmt.Sprint(j))
 			// The encoding is named, because a short text with zero bytes can look like UTF-16.
 			countInto(t, "--encoding=utf-8", "--tokenizer", string(j.tokenizer), "--split-size", strconv.Itoa(j.splitSize),
-				"--reducers", strconv.Itoa(j.reducers), files.Write(t)).MustEqual(t, tally.Output(j.reducers))
+				"--reducers", strconv.Itoa(j.reducers), files.Write(t)).MustBeResult(t, tally.Output(j.reducers))
 		})
 	}
 }
@@ -112,5 +112,5 @@ func TestMostReducers(t *testing.T) {
 	t.Parallel()
 	text := testenv.Prose(2, 20<<10)
 	countInto(t, "--reducers", "1024", "--split-size", "8KiB", testenv.Files{"a": text}.Write(t)).
-		MustEqual(t, testenv.CountWords(text).Output(1024))
+		MustBeResult(t, testenv.CountWords(text).Output(1024))
 }

@@ -38,5 +38,5 @@ func TestAJobThatFindsUnexpectedWordsHasSucceeded(t *testing.T) {
 	if !strings.Contains(got.stdout, `"state":"succeeded","out"`) || !strings.Contains(got.stdout, `"unexpected_words":true`) {
 		t.Errorf("the summary is %s", got.stdout)
 	}
-	testenv.ReadFiles(t, out).MustEqual(t, testenv.CountWords("a").Output(1))
+	testenv.ReadFiles(t, out).MustBeResult(t, testenv.CountWords("a").Output(1))
 }

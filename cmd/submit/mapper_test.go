@@ -48,7 +48,7 @@ func TestAHadoopMapperRunsUnchanged(t *testing.T) {
 	needPython(t)
 	text := testenv.Prose(3, 400<<10) + " 词"
 	countInto(t, "--mapper", programOf(t, streamingWordCount), "--split-size=150KiB", "--reducers=3", fileOf(t, text)).
-		MustEqual(t, testenv.CountWords(text).Output(3))
+		MustBeResult(t, testenv.CountWords(text).Output(3))
 }
 
 func TestAMapperMayBeACommand(t *testing.T) {

@@ -83,8 +83,9 @@ var encodings = []struct {
 // decoded gives an output the names and the lines of a plain one.
 func decoded(t testing.TB, files testenv.Files, suffixes string) testenv.Files {
 	t.Helper()
+	files.MustBeResult(t, files.WithoutManifest())
 	plain := testenv.Files{}
-	for name, content := range files {
+	for name, content := range files.WithoutManifest() {
 		if name != "_SUCCESS" {
 			var found bool
 			if name, found = strings.CutSuffix(name, suffixes); !found {
@@ -134,7 +135,7 @@ func TestAnyOutputEqualsTheNaiveOne(t *testing.T) {
 			}
 			first := run()
 			decoded(t, first, encoding.suffixes).MustEqual(t, want)
-			run().MustEqual(t, first)
+			run().MustBeResult(t, first)
 		})
 	}
 }

@@ -62,7 +62,7 @@ func TestAFolderOfParquetPartsIsAResult(t *testing.T) {
 	t.Parallel()
 	out, text := t.TempDir(), testenv.Prose(1, 20<<10)
 	submit(t, text, "--format=parquet", "--compress=zstd", "--reducers=4", "-", out).succeeded(t)
-	names := []string{"_SUCCESS"}
+	names := []string{testenv.ManifestName, "_SUCCESS"}
 	for part := range 4 {
 		names = append(names, fmt.Sprintf("part-r-%05d.parquet", part))
 	}
@@ -72,10 +72,10 @@ func TestAFolderOfParquetPartsIsAResult(t *testing.T) {
 
 	// No job writes this name, so the file is somebody's own.
 	mine := filepath.Join(out, "part-r-00003.parquet.zst")
-	must(t, os.Rename(filepath.Join(out, names[4]), mine))
+	must(t, os.Rename(filepath.Join(out, names[5]), mine))
 	submit(t, "a", "--overwrite", "-", out).refused(t, 1, "not a job's output")
 	must(t, os.Remove(mine))
 	submit(t, "", "--input-format=counts", out, "-").refused(t, 1, "lacks part-r-00003.parquet")
 	submit(t, "a", "--overwrite", "-", out).succeeded(t)
-	testenv.ReadFiles(t, out).MustEqual(t, testenv.CountWords("a").Output(1))
+	testenv.ReadFiles(t, out).MustBeResult(t, testenv.CountWords("a").Output(1))
 }

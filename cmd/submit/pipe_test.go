@@ -120,7 +120,7 @@ func TestPipeGivesWhatAFileGives(t *testing.T) {
 			if got, want := inputCounters(t, fromPipe), inputCounters(t, fromFile); got != want {
 				t.Errorf("the pipe gave %+v, and the file %+v", got, want)
 			}
-			testenv.ReadFiles(t, filepath.Join(outs, "pipe")).MustEqual(t, testenv.ReadFiles(t, filepath.Join(outs, "file")))
+			testenv.ReadFiles(t, filepath.Join(outs, "pipe")).MustBeResult(t, testenv.ReadFiles(t, filepath.Join(outs, "file")))
 		})
 	}
 }

@@ -121,6 +121,8 @@ func (q question) spans(text string) (spans []string) {
 	span, lines := q.span, anyLineEnd.Split(text, -1)
 	if span == "" && q.records && q.regex == "" {
 		span = "document"
+	} else if span == "" && q.phrases != nil && q.regex == "" && q.tokenizer != "none" {
+		span = "paragraph"
 	}
 	isBlank := func(line string) bool { return strings.Trim(line, " \t") == "" }
 	switch span {
@@ -275,7 +277,7 @@ func (q question) write(t *testing.T, documents []document) (folder string) {
 func (q question) check(t *testing.T, documents []document, running ...string) {
 	t.Helper()
 	flags := append(q.flags(t), running...)
-	parts := countInto(t, append(flags, q.write(t, documents))...)
+	parts := countInto(t, append(flags, q.write(t, documents))...).WithoutManifest()
 	var got []resultRow
 	for name, part := range parts {
 		rows := q.parse(t, part)
@@ -347,13 +349,13 @@ func TestResultsWithGroupsAreSummed(t *testing.T) {
 		results = append(results, filepath.Join(t.TempDir(), format))
 		submit(t, twoLanguages, "--field=text", "--by=lang", "--reducers=2", "--format", format, "-", results[len(results)-1]).succeeded(t)
 	}
-	sum := func(flags ...string) result {
+	sumAll := func(flags ...string) result {
 		return submit(t, "", slices.Concat(flags, []string{"--input-format=counts", "--split-size=9"}, results, []string{"-"})...)
 	}
 	const all = "\ta\t2\nD\\te\tB\t2\nD\\te\tc\t4\nen\ta\t4\nen\tb\t2\n"
-	wantText(t, sum().succeeded(t), all)
-	wantText(t, sum("--by=group").succeeded(t), all)
-	wantText(t, sum("--by=group", "--lowercase", "--top=1", "--format=jsonl", "--stopwords", fileOf(t, "a\nc")).succeeded(t),
+	wantText(t, sumAll().succeeded(t), all)
+	wantText(t, sumAll("--by=group").succeeded(t), all)
+	wantText(t, sumAll("--by=group", "--lowercase", "--top=1", "--format=jsonl", "--stopwords", fileOf(t, "a\nc")).succeeded(t),
 		`{"group":"D\te","word":"b","count":2}`+"\n"+`{"group":"en","word":"b","count":2}`+"\n")
 	submit(t, "a\t1\n", "-q", "--input-format=counts", "--by=group", "-", "-").refused(t, 1, "no group")
 }
@@ -402,6 +404,6 @@ func TestQuestionsThatHaveNoAnswerAreRefused(t *testing.T) {
 		submit(t, "a", append(flags, "-", "-")...).refused(t, 2, says)
 	}
 	long := fmt.Sprintf(`{"text": "a", "id": "%070000d"}`, 1)
-	submit(t, long, "-q", "--field=text", "--by=id", "-", "-").refused(t, 1, "64 KiB")
+	submit(t, long, "-q", "--field=text", "--by=id", "-", "-").refused(t, 1, "4 KiB")
 	submit(t, strings.Repeat("a\n", 9<<20), "-q", "--tokenizer=none", "--span=document", "-", "-").refused(t, 1, "smaller --span")
 }

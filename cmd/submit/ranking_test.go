@@ -55,7 +55,7 @@ func TestOverwriteReplacesAResultOfAnotherKind(t *testing.T) {
 	submit(t, "b a b", "--overwrite", "--top=1", "--compress=gzip", "-", out).succeeded(t)
 	decoded(t, testenv.ReadFiles(t, out), ".gz").MustEqual(t, testenv.Files{"part-r-00000": "b\t2\n", "_SUCCESS": ""})
 	submit(t, "b a b", "--overwrite", "-", out).succeeded(t)
-	testenv.ReadFiles(t, out).MustEqual(t, tally.Output(1))
+	testenv.ReadFiles(t, out).MustBeResult(t, tally.Output(1))
 }
 
 func TestNGramsAreRanked(t *testing.T) {

@@ -75,7 +75,7 @@ func describeWritten(j wordmill.Job, s wordmill.Summary) string {
 	if ranked {
 		text += " by count"
 	}
-	if ranked && (j.By != "" || j.ByFile) {
+	if ranked && s.Grouped {
 		text += " within each group"
 	}
 	switch {

@@ -13,7 +13,7 @@ func describeCounted(j wordmill.Job, s wordmill.Summary) string {
 		return printable.Count(s.Words, s.Noun)
 	}
 	distinct := printable.Commas(s.Distinct) + " distinct"
-	if j.By != "" || j.ByFile {
+	if s.Grouped {
 		distinct += " within their groups"
 	}
 	if j.CountDocuments {

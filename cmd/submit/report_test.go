@@ -53,7 +53,9 @@ func TestABadReportIsRefusedBeforeTheCounting(t *testing.T) {
 	submit(t, "", "--report=-", in, out).refused(t, 2, "local file")
 	submit(t, "", "--report=r.html", "--detach", in, out).refused(t, 2, "jobctl report")
 	submit(t, "", "--report", filepath.Join(in, "r.html"), in, out).refused(t, 1, "inside the input")
-	submit(t, "", "--overwrite", "--report", filepath.Join(in, "a.txt"), filepath.Join(in, "a.txt"), out).refused(t, 1, "is also the --report")
+	submit(t, "", "--report=cloud.png", in, out).refused(t, 2, "cannot end in .png")
+	page := fileOf(t, "a")
+	submit(t, "", "--overwrite", "--report", page, page, out).refused(t, 1, "is also the --report")
 	submit(t, "\xff", "--report", filepath.Join(dir, "r.html"), "-", "-").refused(t, 1, "UTF-8")
 	testenv.ReadFiles(t, dir).MustEqual(t, files)
 }

@@ -21,12 +21,18 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 		// A job on a cluster outlives the terminal. This one cannot, so it cleans up.
 		cli.StopOnHangup()
 		f.LimitProcessMemory()
-	} else if !f.Detach {
-		j.OnStart = func(s wordmill.Summary) { display.Say(describeStart(s)) }
 	}
-	finish := func() error { return nil }
+	var printed resultWriter
 	if f.printsResult() {
-		j.Writer, finish = resultWriter(j, standardOut{ctx, streams.Out, display})
+		j.Writer = &printed
+	}
+	j.OnStart = func(s wordmill.Summary) {
+		if f.printsResult() {
+			printed.start(j, s, standardOut{ctx, streams.Out, display})
+		}
+		if f.NATS != "" && !f.Detach {
+			display.Say(describeStart(s))
+		}
 	}
 
 	run := wordmill.Count
@@ -46,7 +52,7 @@ func (f *flags) Run(ctx context.Context, streams cli.Streams) error {
 		unexpected, err = err, nil
 	}
 	if err == nil {
-		err = finish()
+		err = printed.finish()
 	}
 	return cmp.Or(errors.Join(err, f.report(streams, j, summary, err)), unexpected)
 }

@@ -23,17 +23,31 @@ func (f *flags) AfterApply(streams cli.Streams) error {
 	return nil
 }
 
-// resultWriter returns the writer for an OUT of "-", and a function to call once the whole result is written.
-func resultWriter(j wordmill.Job, stdout standardOut) (_ io.Writer, finish func() error) {
-	columns, terminal := cli.Terminal(stdout.out)
-	switch {
+// resultWriter is the writer for an OUT of "-". It can be used once the job has started.
+type resultWriter struct {
+	io.Writer
+	table *cli.Table
+}
+
+// start chooses how the result is shown.
+func (w *resultWriter) start(j wordmill.Job, s wordmill.Summary, stdout standardOut) {
+	switch columns, terminal := cli.Terminal(stdout.out); {
 	case !terminal:
-		return stdout, func() error { return nil }
-	case j.Top == 0 || cmp.Or(j.Format, wordmill.TSV) != wordmill.TSV || j.By != "" || j.ByFile:
-		return cli.PrintableLines(stdout), func() error { return nil }
+		w.Writer = stdout
+	case j.Top == 0 || cmp.Or(j.Format, wordmill.TSV) != wordmill.TSV || s.Grouped:
+		w.Writer = cli.PrintableLines(stdout)
+	default:
+		w.table = cli.NewTable(stdout, columns, uint64(j.Top))
+		w.Writer = w.table
 	}
-	table := cli.NewTable(stdout, columns, uint64(j.Top))
-	return table, table.Close
+}
+
+// finish is for when the whole result is written.
+func (w *resultWriter) finish() error {
+	if w.table == nil {
+		return nil
+	}
+	return w.table.Close()
 }
 
 // standardOut writes the result, once the progress bars are off the screen.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,12 +91,12 @@ func TestOverwriteReplacesOnlyAResultAndOnlyWithAResult(t *testing.T) {
 
 	submit(t, "new", "--overwrite", "-", out).succeeded(t)
 	replaced := testenv.CountWords("new").Output(1)
-	testenv.ReadFiles(t, out).MustEqual(t, replaced)
+	testenv.ReadFiles(t, out).MustBeResult(t, replaced)
 
 	replaced["notes.txt"] = "mine"
 	replaced.WriteIn(t, out)
 	submit(t, "newer", "--overwrite", "-", out).refused(t, 1, "notes.txt", "not a job's output")
-	testenv.ReadFiles(t, out).MustEqual(t, replaced)
+	testenv.ReadFiles(t, out).WithoutManifest().MustEqual(t, replaced)
 }
 
 func TestSummaries(t *testing.T) {
@@ -199,4 +200,14 @@ func TestASignalEndsAWaitForAPager(t *testing.T) {
 	status := command().Run(ctx, []string{"--spill-dir", spillDir, "-", "-"}, cli.Streams{In: strings.NewReader("a"), Out: stdout, Err: &stderr})
 	result{status: status, stderr: stderr.String()}.refused(t, 143, "SIGTERM")
 	testenv.ReadFiles(t, spillDir).MustEqual(t, testenv.Files{})
+}
+
+func TestWhatAFileManagerLeavesInOutIsNoObstacle(t *testing.T) {
+	t.Parallel()
+	left := testenv.Files{".DS_Store": "x", "Thumbs.db": "x", "._part-r-00000": "x"}
+	out := left.Write(t)
+	submit(t, "a", "-", out).succeeded(t)
+	submit(t, "b", "--overwrite", "-", out).succeeded(t)
+	maps.Copy(left, testenv.CountWords("b").Output(1))
+	testenv.ReadFiles(t, out).WithoutManifest().MustEqual(t, left)
 }

@@ -58,7 +58,7 @@ func TestPruningChangesNoResult(t *testing.T) {
 			w.await(submitted.process)
 			must(t, submitted.err)
 			status := w.awaitEnd(submitted.printed)
-			w.read(w.out).MustEqual(t, w.wholes[0])
+			w.read(w.out).MustBeResult(t, w.wholes[0])
 
 			var bigrams uint64
 			for line := range strings.Lines(text) {

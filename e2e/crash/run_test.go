@@ -97,16 +97,16 @@ func (w *world) awaitSweep() { w.awaitClean(func() { w.sweep(job.Retention) }) }
 
 func (w *world) wantResult() {
 	w.t.Helper()
-	want := w.want()
+	want, check := w.want(), testenv.Files.MustBeResult
 	if w.failure != "" {
-		if want = nil; w.overwrite {
+		if want, check = nil, testenv.Files.MustEqual; w.overwrite {
 			want = oldResult
 		}
 	}
 	if w.localOut {
-		testenv.ReadFiles(w.t, string(w.out)).MustEqual(w.t, want) // which sees hidden files too
+		check(testenv.ReadFiles(w.t, string(w.out)), w.t, want) // which sees hidden files too
 	}
-	w.read(w.out).MustEqual(w.t, want)
+	check(w.read(w.out), w.t, want)
 }
 
 // submitAgain runs the command again after submit died, unless the result came all the same.
@@ -159,7 +159,7 @@ func (w *world) wakeLate(frozen *process) {
 	}
 	w.await(frozen)
 	w.awaitClean(func() {})
-	w.read(w.out).MustEqual(w.t, want)
+	w.read(w.out).MustBeResult(w.t, want)
 	after := w.statuses()
 	// There may be one more: a submit that froze before its job existed makes it now, and is refused.
 	for _, status := range before {

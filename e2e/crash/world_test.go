@@ -51,7 +51,7 @@ type world struct {
 
 	// changing is held for each change to OUT, so that every state of it is seen.
 	changing sync.Mutex
-	// wholes are the results that _SUCCESS may stand over.
+	// wholes are the new results that _SUCCESS may stand over.
 	wholes []testenv.Files
 	// finished counts the files that have been staged whole in OUT.
 	finished int
@@ -78,7 +78,6 @@ func newWorld(t *testing.T, s scenario, back backEnd) *world {
 	testenv.Files{"local": localText}.WriteIn(t, w.folder)
 	w.write(w.bucket.Join("in"), testenv.Files{"remote": remoteText + s.badText})
 	if w.wholes = []testenv.Files{s.want()}; s.overwrite {
-		w.wholes = append(w.wholes, oldResult)
 		w.write(w.out, oldResult)
 	}
 	return w
@@ -278,16 +277,24 @@ func (w *world) supervise(p *process, verb string, at job.Location, change func(
 		w.t.Errorf("%s called %s on %s", p.role, verb, at)
 	case at.IsS3() && !w.claimedByCommittingJob():
 		w.t.Errorf("%s deleted %s, though no committing job has the claim", p.role, at)
-	case !at.IsS3() && w.finished < len(w.want()) && maps.Equal(w.read(w.out), oldResult):
+	case !at.IsS3() && w.finished <= len(w.want()) && maps.Equal(w.read(w.out), oldResult):
 		w.t.Errorf("submit deleted %s before the new result was ready", at)
 	}
 	err := change()
 	now := w.read(w.out)
 	maps.DeleteFunc(now, func(name, _ string) bool { return isProbeOrLock(name) })
-	if _, marked := now[result.SuccessName]; marked && !slices.ContainsFunc(w.wholes, func(f testenv.Files) bool { return maps.Equal(f, now) }) {
+	if _, marked := now[result.SuccessName]; marked && !w.isWhole(now) {
 		w.t.Errorf("after %s %s, _SUCCESS stands over %q", verb, at, now)
 	}
 	return err
+}
+
+// isWhole is true for the earlier result, which has no manifest, and for a new one with its manifest.
+func (w *world) isWhole(now testenv.Files) bool {
+	if maps.Equal(now, oldResult) {
+		return w.overwrite
+	}
+	return now.IsDescribed() && slices.ContainsFunc(w.wholes, func(f testenv.Files) bool { return maps.Equal(f, now.WithoutManifest()) })
 }
 
 func isProbeOrLock(name string) bool { return strings.HasPrefix(name, ".wordmill-") }

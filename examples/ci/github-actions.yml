@@ -47,4 +47,4 @@ jobs:
           go-version: "1.26"
           cache: false
       - run: go install github.com/wordmill/wordmill/cmd/submit@latest
-      - run: submit --expect-none --phrases forbidden.txt --by-file --tokenizer unicode --lowercase --span paragraph docs -
+      - run: submit --expect-none --phrases forbidden.txt --by-file --lowercase docs -

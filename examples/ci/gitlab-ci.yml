@@ -27,4 +27,4 @@ gate:
     - go install github.com/wordmill/wordmill/cmd/submit@latest
   script:
     # It needs no cluster, so the empty --nats overrides the variable.
-    - submit --expect-none --phrases forbidden.txt --by-file --tokenizer unicode --lowercase --span paragraph --nats= docs -
+    - submit --expect-none --phrases forbidden.txt --by-file --lowercase --nats= docs -

@@ -40,6 +40,8 @@ type ReadCounters struct {
 	BadRecords     int64 `json:"bad_records"`
 	// FoundFields has a bit for each field that some record had, even as null. It is zero unless the job has several.
 	FoundFields uint32 `json:"found_fields,omitempty"`
+	// Ungrouped counts the documents that lack the field which names the group.
+	Ungrouped int64 `json:"ungrouped,omitempty"`
 	// Fields are some that the records had, for as long as one of the job's fields has not been found.
 	Fields FieldNames `json:"fields_seen,omitempty"`
 
@@ -70,22 +72,26 @@ func (c *ReadCounters) Add(other ReadCounters) {
 	for _, name := range other.Fields.list() {
 		c.Fields.insert(name)
 	}
-	if c.FoundFields |= other.FoundFields; c.Records > 0 && c.FoundFields == 0 {
-		c.Fields = ""
-	}
+	c.FoundFields |= other.FoundFields
+	c.Ungrouped += other.Ungrouped
 }
 
-// HasFound reports whether a record was counted, and each of a job's fields was seen.
+// HasFound reports whether a record was counted, and each of a job's fields was seen, also that of the group.
 func (c *ReadCounters) HasFound(fields int) bool {
-	return c.Records > 0 && (fields <= 1 || bits.OnesCount32(c.FoundFields) == fields)
+	return c.Records > 0 && c.Ungrouped < c.Documents && (fields <= 1 || bits.OnesCount32(c.FoundFields) == fields)
 }
 
 // CheckField fails a whole job's counters if it had records, and none had one of its fields.
 // Otherwise it drops what was collected only for this check.
 func (c *ReadCounters) CheckField(reading Reading) error {
 	fields := reading.FieldList()
-	if len(fields) == 0 || c.HasFound(len(fields)) || c.Records+c.SkippedRecords+c.BadRecords == 0 {
-		c.FoundFields, c.Fields = 0, ""
+	switch {
+	case c.Documents > 0 && c.Ungrouped == c.Documents && c.Fields == "":
+		return fmt.Errorf("no document has the field %q: to count each plain text file by itself, give --by-file", reading.By)
+	case c.Documents > 0 && c.Ungrouped == c.Documents:
+		return fmt.Errorf("no record has the field %q: choose a field for --by among %s", reading.By, c.Fields)
+	case len(fields) == 0 || c.HasFound(len(fields)) || c.Records+c.SkippedRecords+c.BadRecords == 0:
+		c.FoundFields, c.Ungrouped, c.Fields = 0, 0, ""
 		return nil
 	}
 	missing := fields[bits.TrailingZeros32(^c.FoundFields)%len(fields)]

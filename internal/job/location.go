@@ -64,14 +64,30 @@ func (l Location) Join(names ...string) Location {
 	return Location(filepath.Join(string(l), filepath.Join(names...)))
 }
 
+// windowsPath matches the start of an absolute path on Windows. A worker on another system gets such locations as names.
+var windowsPath = regexp.MustCompile(`^([A-Za-z]:\\|\\\\)`)
+
+// Slashed returns l with a slash for each separator, on whichever system it was made.
+func (l Location) Slashed() string {
+	if strings.Contains(string(l), `\`) && windowsPath.MatchString(string(l)) {
+		return strings.ReplaceAll(string(l), `\`, "/")
+	}
+	return string(l)
+}
+
+// Base returns l's last name.
+func (l Location) Base() string { return string(l[len(l.Folder()):]) }
+
+// Folder returns all that comes before l's last name, with the separator.
+func (l Location) Folder() Location { return l[:strings.LastIndexByte(l.Slashed(), '/')+1] }
+
 // Below returns l's slash-separated name relative to folder, if l lies below it.
 func (l Location) Below(folder Location) (name string, ok bool) {
-	if l.IsS3() || folder.IsS3() {
-		return strings.CutPrefix(string(l), string(folder)+"/")
+	prefix := folder.Slashed()
+	if folder.IsS3() || !strings.HasSuffix(prefix, "/") {
+		prefix += "/"
 	}
-	const separator = string(filepath.Separator)
-	name, ok = strings.CutPrefix(string(l), strings.TrimSuffix(string(folder), separator)+separator)
-	return filepath.ToSlash(name), ok
+	return strings.CutPrefix(l.Slashed(), prefix)
 }
 
 // Within reports whether l is folder or lies below it.

@@ -39,7 +39,7 @@ func (s Spec) Destination() string {
 		return string(s.Out)
 	case s.FetchTo != "":
 		return string(s.FetchTo)
-	case s.Edition < CurrentEdition:
+	case s.Edition < 2:
 		return "fetched by submit" // Such a job may have had a local OUT without recording it.
 	}
 	return "standard output"

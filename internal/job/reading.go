@@ -36,6 +36,9 @@ type Reading struct {
 	// By is the field that names a record's group. It is not counted.
 	By             string `json:"group_field,omitempty" flag:"by"`
 	SkipBadRecords bool   `json:"skip_bad_records,omitempty"`
+	// Records is the list inside a JSON object whose items are the records.
+	Records           string `json:"records,omitempty"`
+	AllowMissingField bool   `json:"allow_missing_field,omitempty"`
 }
 
 // FieldList lists all the fields that are counted.
@@ -51,4 +54,9 @@ type PathFilter struct {
 	Include []string `json:"include,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
 	Hidden  bool     `json:"hidden,omitempty"`
+}
+
+// IsGuessed reports whether the job says nothing about what its files hold.
+func (r Reading) IsGuessed() bool {
+	return r.InputFormat == FormatByName && r.Field == "" && r.Records == ""
 }

@@ -54,6 +54,8 @@ type Spec struct {
 	InputBytes int64 `json:"input_bytes"`
 	MapTasks   int   `json:"map_tasks"`
 	Reducers   int   `json:"reducers"`
+	// Summed is set only if the job sums results that describe themselves.
+	Summed Summed `json:"summed,omitzero"`
 	// MergeTasks is zero if the job has no merge phase.
 	MergeTasks int  `json:"merge_tasks,omitempty"`
 	Lane       Lane `json:"lane,omitempty"`

@@ -32,6 +32,11 @@ type File struct {
 	Archive ArchiveFormat `json:"archive,omitempty"`
 	// FoundAs is an archive's path below the folder in which it was found. The filters go on from there.
 	FoundAs string `json:"found_as,omitempty"`
+
+	// InTable says that a table's log names the file. A column that it lacks was added later, and is null in its rows.
+	InTable bool `json:"in_table,omitempty"`
+	// Partition spells, as folders, the partition values that such a log gives and that the Location does not show.
+	Partition string `json:"partition,omitempty"`
 }
 
 // TextRange turns a range of stored bytes into the same share of TextSize. The range that
@@ -70,6 +75,19 @@ type Piece struct {
 
 // Whole reports whether the piece is all of its file.
 func (p Piece) Whole() bool { return p.Start == 0 && p.End == p.Size }
+
+// Share returns the range of a file's data that belongs to the piece, if the file has a directory of some size that each piece must read
+// to find any. The data is divided so coarsely that the directory's copies add up to about the file's size, and a piece may get none.
+func (p Piece) Share(directory int64) (from, to int64) {
+	shares := float64(max(p.Size/max(directory, 1), 2))
+	boundary := func(offset int64) int64 {
+		if offset == p.Size {
+			return offset
+		}
+		return int64(min(math.Round(float64(offset)/float64(p.Size)*shares), shares-1) / shares * float64(p.Size-directory))
+	}
+	return boundary(p.Start), boundary(p.End)
+}
 
 // Split is the input of one map task.
 type Split []Piece

@@ -30,6 +30,8 @@ type Status struct {
 	Top      []WordCount `json:"top,omitempty"`
 	// Marker tells this job's _SUCCESS from that of a later job with the same OUT.
 	Marker Handle `json:"marker,omitzero"`
+	// Manifest is the one upload of the manifest that may be published, however many attempts have staged one.
+	Manifest Handle `json:"manifest,omitzero"`
 	// Remover identifies the one process that may delete from the earlier result in
 	// OUT at present. OldRemoved is set once that work is done.
 	Remover    string `json:"remover,omitempty"`

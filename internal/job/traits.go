@@ -5,6 +5,8 @@ import "cmp"
 // Traits are what follows from a job's settings taken together. No other code works
 // that out. The combinations that are refused outright are in package settings.
 type Traits struct {
+	// HasSpans says that the counts depend on the span. No single word holds a line end, so those of words do not.
+	HasSpans bool
 	// TextSpan is the span in plain text, and RecordSpan is that in records.
 	TextSpan, RecordSpan Span
 	// Indivisible is the most of a plain text that one task must see whole. It is empty if that is one word.
@@ -24,17 +26,21 @@ func (s Spec) Grouped() bool { return s.Reading.By != "" || s.Counting.ByFile }
 func (s Spec) Traits() Traits {
 	c := s.Counting
 
-	// No single word holds a line end, so for words every span gives the same counts.
 	t := Traits{TextSpan: Line, RecordSpan: Line}
 	switch {
 	case c.Regex != "":
-		t.TextSpan, t.RecordSpan = cmp.Or(c.Span, Line), cmp.Or(c.Span, Line)
-		t.Indivisible = t.TextSpan
-	case c.NGram > 1, c.Phrases != "", c.Tokenizer == NoTokenizer:
-		t.TextSpan, t.RecordSpan = cmp.Or(c.Span, Line), cmp.Or(c.Span, Document)
-		t.Indivisible = t.TextSpan
+		t.HasSpans = true
+	case c.NGram > 1, c.Tokenizer == NoTokenizer:
+		t.HasSpans, t.RecordSpan = true, Document
+	case c.Phrases != "":
+		// A phrase must be found even if a line is wrapped in the middle of it.
+		t.HasSpans, t.TextSpan, t.RecordSpan = true, Paragraph, Document
 	case c.Mapper != "", c.DictionaryHasSpaces:
 		t.Indivisible = Line
+	}
+	if t.HasSpans {
+		t.TextSpan, t.RecordSpan = cmp.Or(c.Span, t.TextSpan), cmp.Or(c.Span, t.RecordSpan)
+		t.Indivisible = t.TextSpan
 	}
 	if c.CountDocuments {
 		t.Indivisible = Document

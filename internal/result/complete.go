@@ -2,60 +2,56 @@ package result
 
 import (
 	"fmt"
-	"iter"
 	"maps"
-	"math"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/wordmill/wordmill/internal/counting/count"
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/compressed"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
 )
 
 // Survey holds what a listing has shown of some folders, so that an incomplete result
-// is not summed. Each key ends with a separator. A nil Survey records nothing.
+// is not summed. Each key ends with a separator.
 type Survey map[job.Location]*folder
 
 // NoteEntry records a file or a subfolder of a folder that the input asks for as a whole.
-func (s Survey) NoteEntry(at job.Location, name string) {
-	if s == nil {
-		return
-	}
+func (s Survey) NoteEntry(at job.Location, name string) { s.folder(at).note(name) }
+
+// NoteManifest records what such a folder says of itself.
+func (s Survey) NoteManifest(at job.Location, m *Manifest) { s.folder(at).manifest = m }
+
+func (s Survey) folder(at job.Location) *folder {
 	if s[at] == nil {
 		s[at] = newFolder()
 	}
-	s[at].note(name)
+	return s[at]
 }
 
 // NoteChosen records a file that the job will read. It refuses a second copy of a part.
 func (s Survey) NoteChosen(file job.File) error {
-	at, _ := filepath.Split(string(file.Location))
-	if f := s[job.Location(at)]; f != nil {
+	if f := s[file.Location.Folder()]; f != nil {
 		return f.choose(file)
 	}
 	return nil
 }
 
-// Check refuses the first folder that is not a complete result. sample yields the first rows of a part.
-func (s Survey) Check(sample func(job.File) iter.Seq[*Row]) error {
+// Check refuses the first folder that is not a complete result. It returns those that have a manifest and are read.
+func (s Survey) Check() (described []Described, _ error) {
 	for _, at := range slices.Sorted(maps.Keys(s)) {
 		f := s[at]
-		missing := f.missing()
-		if missing == "" && f.hadMoreParts(sample) {
-			missing = f.nameOf(len(f.present)) + " (its words were divided among more parts than it holds)"
-		}
-		switch {
-		case missing == "":
-		case len(f.chosen) == 0:
-			return fmt.Errorf("%s is not a complete result, because it lacks %s: copy or count it again, or leave it out", at, missing)
-		default:
-			return fmt.Errorf("%s is not a complete result, because it lacks %s: copy or count it again. "+
-				"To sum only the parts that are there, even if words are missing, give them as the glob '%spart-*'", at, missing, at)
+		switch fault := f.fault(); {
+		case fault != "" && len(f.chosen) == 0:
+			return nil, fmt.Errorf("%s is not a complete result, because %s: copy or count it again, or leave it out", at, fault)
+		case fault != "":
+			return nil, fmt.Errorf("%s is not a complete result, because %s: copy or count it again. "+
+				"To sum only the parts that are there, even if words are missing, give them as the glob '%spart-*'", at, fault, at)
+		case f.manifest != nil && len(f.chosen) > 0:
+			described = append(described, Described{at, f.manifest, len(f.chosen)})
 		}
 	}
-	return nil
+	return described, nil
 }
 
 // folder may hold the result of a job.
@@ -67,6 +63,8 @@ type folder struct {
 	present map[int]bool
 	// chosen holds the parts that are to be read.
 	chosen map[int]job.File
+	// manifest is nil for a result of Hadoop, or of a release that wrote none.
+	manifest *Manifest
 }
 
 func newFolder() *folder { return &folder{present: map[int]bool{}, chosen: map[int]job.File{}} }
@@ -85,7 +83,7 @@ func (f *folder) note(name string) {
 }
 
 func (f *folder) choose(file job.File) error {
-	name := filepath.Base(string(file.Location))
+	name := file.Location.Base()
 	number, isPart := partNumber(name)
 	if !isPart {
 		return nil
@@ -97,72 +95,66 @@ func (f *folder) choose(file job.File) error {
 	return nil
 }
 
-// missing names what the folder's names show it to lack, if anything.
-func (f *folder) missing() string {
+// fault says how the folder falls short of a complete result, if it does.
+func (f *folder) fault() string {
 	switch empty := len(f.present) == 0 && !f.otherData; {
-	case empty && f.success:
-		return "all of its parts"
+	case empty && (f.success || f.manifest != nil):
+		return "it lacks all of its parts"
 	case empty && f.temporary:
-		return SuccessName + " and all of its parts"
+		return "it lacks " + SuccessName + " and all of its parts"
 	case len(f.chosen) == 0:
 		return ""
 	}
-	var names []string
+	const named = 5
+	switch missing := f.missing(); {
+	case len(missing) > named:
+		return fmt.Sprintf("it lacks %s and %d more", strings.Join(missing[:named], ", "), len(missing)-named)
+	case len(missing) > 0:
+		return "it lacks " + strings.Join(missing, ", ")
+	case f.manifest != nil:
+		return f.departure()
+	}
+	return ""
+}
+
+// missing names the files that the folder lacks. Without a manifest, nothing shows that its last parts are gone.
+func (f *folder) missing() (names []string) {
 	if !f.success {
 		names = append(names, SuccessName)
 	}
-	for number := range slices.Max(slices.Collect(maps.Keys(f.present))) {
+	parts := slices.Max(slices.Collect(maps.Keys(f.present)))
+	if f.manifest != nil {
+		parts = len(f.manifest.Parts)
+	}
+	for number := range parts {
 		if !f.present[number] {
 			names = append(names, f.nameOf(number))
 		}
 	}
-	const named = 5
-	if len(names) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(names)-named)
-	}
-	return strings.Join(names, ", ")
+	return names
 }
 
-// hadMoreParts detects the loss of the last parts, which is what an interrupted copy leaves.
-// No file says how many parts a result has, but its words do. A word is in part number
-// hash mod n, so n divides (hash - part number) for every word. The greatest common divisor
-// of those differences is n after a few words, or 1 if the result was not partitioned by hash.
-func (f *folder) hadMoreParts(sample func(job.File) iter.Seq[*Row]) bool {
-	const enoughWords, enoughParts, mostParts = 1000, 4, 100_000
-	divisor, sampled := 0, 0
-	numbers := slices.Sorted(maps.Keys(f.chosen))
-	for _, number := range numbers[:min(len(numbers), enoughParts)] {
-		for row := range sample(f.chosen[number]) {
-			if sampled == enoughWords {
-				break
-			}
-			divisor = gcd(divisor, count.Partition(row.Key(), math.MaxInt32)-number)
-			sampled++
+// departure describes the first chosen part that is not as the manifest says.
+func (f *folder) departure() string {
+	for _, number := range slices.Sorted(maps.Keys(f.chosen)) {
+		file := f.chosen[number]
+		name := file.Location.Base()
+		if number >= len(f.manifest.Parts) {
+			return name + " is not one of its parts"
+		}
+		// A part that was compressed or unpacked afterwards has another size, and that step had a checksum of its own.
+		written := f.manifest.Parts[number]
+		repacked := name != written.Name && (compressed.BySuffix(path.Ext(name)) != "" || strings.HasPrefix(written.Name, name))
+		if file.Size != written.Size && !repacked {
+			return fmt.Sprintf("%s has %d bytes and was written with %d", name, file.Size, written.Size)
 		}
 	}
-	parts := len(f.present)
-	if divisor <= parts || divisor > mostParts {
-		return false
-	}
-	// A few words can share a divisor by chance, so the odds against that must be long. They may be
-	// shorter if the words also show that hashing into the parts at hand cannot have made this folder.
-	neededBits := 30.0
-	if divisor%parts != 0 {
-		neededBits = 10
-	}
-	return float64(sampled-1)*math.Log2(float64(divisor/gcd(divisor, parts))) >= neededBits
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return max(a, -a)
+	return ""
 }
 
 // nameOf names a part in the style of the folder's first one.
 func (f *folder) nameOf(number int) string {
 	first := f.chosen[slices.Min(slices.Collect(maps.Keys(f.chosen)))]
-	match := numberedPart.FindStringSubmatch(filepath.Base(string(first.Location)))
+	match := numberedPart.FindStringSubmatch(first.Location.Base())
 	return fmt.Sprintf("%s%05d%s", match[1], number, match[3])
 }

@@ -16,8 +16,15 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 )
 
-// SuccessName is the empty file that marks a result as complete.
-const SuccessName = "_SUCCESS"
+const (
+	// SuccessName is the empty file that marks a result as complete.
+	SuccessName = "_SUCCESS"
+	// ManifestName is the file that holds a result's Manifest. The dot makes other programs pass over it.
+	ManifestName = ".wordmill.json"
+)
+
+// IsMarker reports whether a file of a result holds no counts.
+func IsMarker(name string) bool { return name == SuccessName || name == ManifestName }
 
 // PartName names one of a result's parts.
 func PartName(w job.Writing, part int) string {
@@ -28,12 +35,20 @@ func PartName(w job.Writing, part int) string {
 	return name + codecOf(w.Compress).suffix
 }
 
-// FileNames lists the files of a job's result in the order in which they are published.
-func FileNames(spec job.Spec) (names []string) {
+// PartNames lists the parts of a job's result.
+func PartNames(spec job.Spec) (names []string) {
 	for part := range spec.Parts() {
 		names = append(names, PartName(spec.Writing, part))
 	}
-	return append(names, SuccessName)
+	return names
+}
+
+// FileNames lists the files of a job's result in the order in which they are published.
+func FileNames(spec job.Spec) []string {
+	if spec.HasManifest() {
+		return append(PartNames(spec), ManifestName, SuccessName)
+	}
+	return append(PartNames(spec), SuccessName)
 }
 
 // numberedPart matches the parts that Wordmill and Hadoop write: a prefix, a number and any suffixes.

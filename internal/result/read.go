@@ -8,7 +8,6 @@ import (
 	"iter"
 	"math"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -18,13 +17,18 @@ import (
 	"github.com/wordmill/wordmill/internal/store"
 )
 
-// Read yields the rows of the finished result in a folder, part after part. grouped says that its lines of TSV start with a group.
+// Read yields the rows of the finished result in a folder, part after part. Unless it has a manifest, grouped says that its lines of TSV start with a group.
 func Read(ctx context.Context, files store.Store, at job.Location, grouped bool) iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
-		parts, err := listParts(ctx, files, at)
-		if err != nil {
+		parts, manifest, err := listParts(ctx, files, at)
+		switch {
+		case err != nil:
 			yield(nil, err)
+		case manifest != nil && grouped && !manifest.Grouped:
+			yield(nil, fmt.Errorf("the result in %s has no groups", at))
+			return
 		}
+		grouped := grouped || manifest != nil && manifest.Grouped
 		for _, part := range parts {
 			for row, err := range readPart(ctx, files, part, grouped) {
 				if err != nil {
@@ -38,43 +42,47 @@ func Read(ctx context.Context, files store.Store, at job.Location, grouped bool)
 	}
 }
 
-// listParts returns the parts of a result in order, and refuses one that is not complete.
-func listParts(ctx context.Context, files store.Store, at job.Location) (parts []job.File, _ error) {
+// listParts returns the parts of a result in order, and its manifest if it has one. It refuses a result that is not complete.
+func listParts(ctx context.Context, files store.Store, at job.Location) (parts []job.File, _ *Manifest, _ error) {
 	if _, err := files.Stat(ctx, at.Join(SuccessName)); err != nil {
-		return nil, fmt.Errorf("there is no finished result to read: %w", err)
+		return nil, nil, fmt.Errorf("there is no finished result to read: %w", err)
 	}
 	f := newFolder()
 	f.note(SuccessName)
 	for object, err := range files.List(ctx, at) {
-		if name, _ := object.Location.Below(at); err == nil && IsPartName(name) {
+		switch name, _ := object.Location.Below(at); {
+		case err != nil:
+		case name == ManifestName:
+			f.manifest, err = LoadManifest(ctx, files, object.Location)
+		case IsPartName(name):
 			f.note(name)
 			err = f.choose(job.File{Location: object.Location, Size: object.Size, Version: object.Version})
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	if missing := f.missing(); missing != "" {
-		return nil, fmt.Errorf("%s lacks %s, so a complete result %w there", at, missing, store.ErrNotFound)
+	if fault := f.fault(); fault != "" {
+		return nil, nil, fmt.Errorf("a complete result %w in %s, because %s", store.ErrNotFound, at, fault)
 	}
 	for number := range len(f.chosen) {
 		parts = append(parts, f.chosen[number])
 	}
-	return parts, nil
+	return parts, f.manifest, nil
 }
 
 // newSource is for reading outside any task, so with no limit on memory.
-func newSource(grouped bool) *record.Source {
+func newSource(ctx context.Context, grouped bool) *record.Source {
 	var reading job.Reading
 	if grouped {
 		reading.By = GroupField
 	}
-	return record.NewSource(reading, buffer.NewBudget(math.MaxInt64))
+	return record.NewSource(ctx, reading, buffer.NewBudget(math.MaxInt64))
 }
 
-// readPart goes by the part's name, which is one that a job has given it.
+// readPart yields the rows of one part. It goes by the part's name, which is one that a job has given it.
 func readPart(ctx context.Context, files store.Store, part job.File, grouped bool) iter.Seq2[*Row, error] {
-	src, suffix := newSource(grouped), path.Ext(string(part.Location))
+	src, suffix := newSource(ctx, grouped), path.Ext(string(part.Location))
 	src.Piece, src.Open = job.Piece{File: part, End: part.Size}, func(offset, length int64) (io.ReadCloser, error) {
 		return files.Open(ctx, part.Location, part.Version, offset, length)
 	}
@@ -96,7 +104,7 @@ func readPart(ctx context.Context, files store.Store, part job.File, grouped boo
 			}
 		}
 		// A line of JSON shows by itself whether it has a group.
-		isJSON := strings.Contains(filepath.Base(string(part.Location)), formatOf(job.JSONLines).suffix)
+		isJSON := strings.Contains(part.Location.Base(), formatOf(job.JSONLines).suffix)
 		ReadLines(lines, grouped && !isJSON)(yield)
 	}
 }
@@ -104,7 +112,7 @@ func readPart(ctx context.Context, files store.Store, part job.File, grouped boo
 // ReadLines yields the rows of lines exactly as a job has written them, so a last line with no end is damage.
 func ReadLines(lines io.Reader, grouped bool) iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
-		src := newSource(grouped)
+		src := newSource(context.Background(), grouped)
 		src.Text.Reset(lines)
 		asWritten := func(line []byte, _ int64) ([]byte, error) { return line, nil }
 		for row, err := range lineRows(src, asWritten) {

@@ -3,6 +3,7 @@ package result
 import (
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -26,9 +27,12 @@ func TableRows(from *record.Source) iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
 		src := *from
 		src.Fields, src.Counted, src.Counters = []string{wordField: "word", countField: "count", groupField: GroupField}, groupField, new(job.ReadCounters)
+		src.Partitions = nil
 		table, err := parquetrecord.Open(&src)
 		if err != nil {
-			yield(nil, err)
+			if err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is not the end.
+				yield(nil, err)
+			}
 			return
 		}
 		defer table.Close()

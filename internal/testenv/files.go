@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 // Files is a folder's contents, by slash-separated name.
@@ -21,7 +24,8 @@ func ReadFiles(t testing.TB, dir string) Files {
 	t.Helper()
 	files, folder := Files{}, os.DirFS(dir)
 	must(t, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		// On Windows, nobody may read the file by which a live job locks its OUT.
+		if err != nil || entry.IsDir() || entry.Name() == spill.LockName {
 			return err
 		}
 		data, err := fs.ReadFile(folder, name)
@@ -118,3 +122,39 @@ func (tally Tally) RankedOutput() Files {
 
 // String is the tally as submit prints it.
 func (tally Tally) String() string { return tally.Output(1)["part-r-00000"] }
+
+// ManifestName is the file in which a result describes itself.
+const ManifestName = ".wordmill.json"
+
+// WithoutManifest returns the other files.
+func (f Files) WithoutManifest() Files {
+	rest := maps.Clone(f)
+	delete(rest, ManifestName)
+	return rest
+}
+
+// MustBeResult fails the test unless the files are those wanted, with a manifest beside them that describes their parts.
+// If nothing is wanted, there must be no manifest either.
+func (f Files) MustBeResult(t testing.TB, want Files) {
+	t.Helper()
+	if _, described := want[ManifestName]; described || len(want) == 0 {
+		f.MustEqual(t, want)
+		return
+	}
+	if f.WithoutManifest().MustEqual(t, want); !f.IsDescribed() {
+		t.Fatalf("the manifest %q does not describe the files %q", f[ManifestName], slices.Sorted(maps.Keys(want)))
+	}
+}
+
+// IsDescribed reports whether the files have a manifest that gives the name and the size of all but itself and _SUCCESS.
+func (f Files) IsDescribed() bool {
+	type part struct {
+		Name string
+		Size int
+	}
+	var manifest struct{ Parts []part }
+	return json.Unmarshal([]byte(f[ManifestName]), &manifest) == nil && len(manifest.Parts) == len(f)-2 && !slices.ContainsFunc(manifest.Parts, func(p part) bool {
+		content, found := f[p.Name]
+		return !found || len(content) != p.Size
+	})
+}

@@ -11,8 +11,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"iter"
 	"runtime/debug"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/counting/count"
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
@@ -34,6 +34,8 @@ type Options struct {
 	SpillDir string
 	// Compress makes the run smaller, which is worth its cost when it crosses a network.
 	Compress bool
+	// KeepZeros lets a batch have counts of zero. The run has those words even if they are never counted.
+	KeepZeros bool
 	// Drop, if set, says which words to leave out. It is called once for each
 	// distinct word in the table, not for each occurrence.
 	Drop func(word []byte) bool
@@ -46,8 +48,8 @@ type Combiner struct {
 	options Options
 	table   *count.Table
 	dropped uint64
-	// zeros says that the words in the table are to be written with a count of zero.
-	zeros bool
+	// zeros holds the words that were added with a count of zero, which table cannot. It is nil unless Options.KeepZeros is set.
+	zeros *count.Table
 
 	file    *spill.File
 	spiller *shuffle.Writer
@@ -56,7 +58,13 @@ type Combiner struct {
 
 // New returns a Combiner, which fails once ctx has ended.
 func New(ctx context.Context, o Options) *Combiner {
-	return &Combiner{ctx: ctx, options: o, table: count.NewTable(o.Memory - min(writerMemory, o.Memory/4))}
+	c, memory := &Combiner{ctx: ctx, options: o}, o.Memory-min(writerMemory, o.Memory/4)
+	if o.KeepZeros {
+		forZeros := min(memory/8, 32<<20)
+		c.zeros, memory = count.NewTable(forZeros), memory-forZeros
+	}
+	c.table = count.NewTable(memory)
+	return c
 }
 
 // Add counts a batch. It is a words.Sink.
@@ -64,12 +72,31 @@ func (c *Combiner) Add(batch words.Batch) error {
 	if c.ctx.Err() != nil {
 		return context.Cause(c.ctx)
 	}
+	if c.zeros != nil && slices.Contains(batch.Counts, 0) {
+		var zeros []words.Position
+		counted := words.Batch{Text: batch.Text}
+		for i, pos := range batch.Positions {
+			if batch.Counts[i] == 0 {
+				zeros = append(zeros, pos)
+			} else {
+				counted.Positions, counted.Counts = append(counted.Positions, pos), append(counted.Counts, batch.Counts[i])
+			}
+		}
+		if err := c.addTo(c.zeros, words.Batch{Text: batch.Text, Positions: zeros}); err != nil {
+			return err
+		}
+		batch = counted
+	}
+	return c.addTo(c.table, batch)
+}
+
+func (c *Combiner) addTo(table *count.Table, batch words.Batch) error {
 	for {
-		taken, err := c.table.Add(batch)
+		taken, err := table.Add(batch)
 		if err != nil || taken == len(batch.Positions) {
 			return err
 		}
-		if err := c.spill(); err != nil {
+		if err := c.spill(table); err != nil {
 			return err
 		}
 		batch.Positions = batch.Positions[taken:]
@@ -79,23 +106,6 @@ func (c *Combiner) Add(batch words.Batch) error {
 	}
 }
 
-// AddZeros makes sure that the run has these words, even if they are never counted. It must come before any Add.
-func (c *Combiner) AddZeros(list iter.Seq[[]byte]) error {
-	// The table cannot hold a count of zero, but a spill can.
-	c.zeros = true
-	defer func() { c.zeros = false }()
-	batches := words.Collector{Sink: c.Add}
-	for word := range list {
-		if err := batches.Add(nil, word); err != nil {
-			return err
-		}
-	}
-	if err := batches.Flush(); err != nil {
-		return err
-	}
-	return c.spill()
-}
-
 // Words returns the sum of the counts in the run, after the run has been written.
 func (c *Combiner) Words() uint64 { return c.table.Total() - c.dropped }
 
@@ -103,8 +113,13 @@ func (c *Combiner) Words() uint64 { return c.table.Total() - c.dropped }
 // partition. Only Words and Close may follow it.
 func (c *Combiner) WriteRun(w io.Writer) ([]shuffle.Section, error) {
 	run := shuffle.NewWriter(w, c.options.Compress)
+	if c.zeros != nil && c.zeros.Len() > 0 {
+		if err := c.spill(c.zeros); err != nil {
+			return nil, err
+		}
+	}
 	if len(c.spills) == 0 {
-		return c.drain(run)
+		return c.drain(c.table, run)
 	}
 	merger, err := c.startMerge()
 	if err != nil {
@@ -123,7 +138,7 @@ func (c *Combiner) WriteRun(w io.Writer) ([]shuffle.Section, error) {
 
 // startMerge spills the table, and returns a Merger that takes over its memory.
 func (c *Combiner) startMerge() (shuffle.Merger, error) {
-	return shuffle.Merger{Memory: c.options.Memory - writerMemory, Parallelism: 1, SpillDir: c.options.SpillDir}, c.spill()
+	return shuffle.Merger{Memory: c.options.Memory - writerMemory, Parallelism: 1, SpillDir: c.options.SpillDir}, c.spill(c.table)
 }
 
 // spilled returns a partition's section in each of the spills.
@@ -137,13 +152,16 @@ func (c *Combiner) spilled(partition int) (sources []shuffle.Source) {
 // Close frees the Combiner's memory and disk space.
 func (c *Combiner) Close() {
 	c.table.Reset()
+	if c.zeros != nil {
+		c.zeros.Reset()
+	}
 	if c.file != nil {
 		_ = c.file.Close() // nothing in it is needed any more
 		c.file = nil
 	}
 }
 
-func (c *Combiner) spill() error {
+func (c *Combiner) spill(table *count.Table) error {
 	if c.file == nil {
 		file, err := spill.Create(c.options.SpillDir)
 		if err != nil {
@@ -151,7 +169,7 @@ func (c *Combiner) spill() error {
 		}
 		c.file, c.spiller = file, shuffle.NewWriter(file, false)
 	}
-	sections, err := c.drain(c.spiller)
+	sections, err := c.drain(table, c.spiller)
 	if err != nil {
 		return fmt.Errorf("spill to disk: %w", err)
 	}
@@ -159,8 +177,8 @@ func (c *Combiner) spill() error {
 	return nil
 }
 
-// drain empties the table into a run.
-func (c *Combiner) drain(run *shuffle.Writer) ([]shuffle.Section, error) {
+// drain empties a table into a run.
+func (c *Combiner) drain(table *count.Table, run *shuffle.Writer) ([]shuffle.Section, error) {
 	sections := make([]shuffle.Section, 0, c.options.Partitions)
 	endSectionsBefore := func(partition int) error {
 		for len(sections) < partition {
@@ -172,13 +190,13 @@ func (c *Combiner) drain(run *shuffle.Writer) ([]shuffle.Section, error) {
 		}
 		return nil
 	}
-	err := c.table.Drain(c.ctx, c.options.Partitions, func(partition int, word []byte, count uint64) error {
+	err := table.Drain(c.ctx, c.options.Partitions, func(partition int, word []byte, count uint64) error {
+		if table == c.zeros {
+			count = 0
+		}
 		if c.options.Drop != nil && c.options.Drop(word) {
 			c.dropped += count
 			return nil
-		}
-		if c.zeros {
-			c.dropped, count = c.dropped+count, 0
 		}
 		if err := endSectionsBefore(partition); err != nil {
 			return err

@@ -6,7 +6,7 @@ import (
 )
 
 // GrouperMemory is what a Grouper holds at most: one key of the longest word.
-const GrouperMemory = words.MaxLength + 4*group.MaxName
+const GrouperMemory = words.MaxLength + 4*group.MaxStoredName
 
 // Grouper turns words into the keys of a group.
 type Grouper struct {

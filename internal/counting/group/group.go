@@ -15,8 +15,13 @@ import (
 	"strings"
 )
 
-// MaxName is the size in bytes of the longest name. It is small because each word of a group repeats the name.
-const MaxName = 64 << 10
+// These are the sizes in bytes of the longest names.
+const (
+	// MaxName is for a document. It is small because the key of each of its words repeats the name.
+	MaxName = 4 << 10
+	// MaxStoredName is for an earlier result, in which each row repeats the name already.
+	MaxStoredName = 64 << 10
+)
 
 const (
 	terminator = 0

@@ -17,17 +17,17 @@ const maxDictionaryWord = 256
 var dictionaryLine = regexp.MustCompile(`^(.+?)(?: (\d+(?:\.\d+)?)(?: [a-z]+| [A-Z]+)?| [a-z]+)?$`)
 
 // parseDictionary reads a user dictionary in jieba's format. An entry is a word, which ends in lexicon.Removed if its frequency is 0.
-func parseDictionary(lines []string) (found []string, _ error) {
-	for _, line := range lines {
-		word, frequency := parseDictionaryLine(line)
+func parseDictionary(lines []byte) (found []byte, _ error) {
+	for line := range entries(lines) {
+		word, frequency := parseDictionaryLine(string(line))
 		switch {
 		case word == "":
 		case len(word) > maxDictionaryWord:
 			return nil, fmt.Errorf("%.20q… is not a word, because it is longer than %d bytes", word, maxDictionaryWord)
 		case frequency != "" && strings.Trim(frequency, "0.") == "":
-			found = append(found, word+lexicon.Removed)
+			found = appendEntry(found, word+lexicon.Removed)
 		default:
-			found = append(found, word)
+			found = appendEntry(found, word)
 		}
 	}
 	return found, nil

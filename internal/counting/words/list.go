@@ -3,16 +3,11 @@ package words
 import (
 	"bytes"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"os"
+	"runtime/debug"
+	"slices"
 	"strings"
-	"unicode/utf8"
-
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/wordmill/wordmill/internal/job"
 )
@@ -26,27 +21,50 @@ const (
 // Lists holds the lists of words that travel with a job, by their digests.
 type Lists map[string][]byte
 
+// Free drops the lists. The garbage collector does not see the tables of counts, so it would give back the memory of large ones too late.
+func (l Lists) Free() {
+	const large = 4 << 20
+	size := 0
+	for _, list := range l {
+		size += len(list)
+	}
+	if clear(l); size > large {
+		debug.FreeOSMemory()
+	}
+}
+
 // Digest names a list by its content.
 func Digest(list []byte) string { return fmt.Sprintf("%x", sha256.Sum256(list)) }
 
-// ListFiles names the files of a job's lists.
-type ListFiles struct{ Dictionary, StopWords, Phrases []string }
+// ListFiles names the files of a job's lists, and says how to read them.
+type ListFiles struct {
+	Dictionary, StopWords, Phrases []string
+	// Lines yields the lines of a file in UTF-8. It refuses a CSV file unless the list takes commas.
+	Lines func(path string, takesCommas bool) iter.Seq2[[]byte, error]
+	// Memory is the most that a list may take, together with what is compiled from it.
+	Memory int64
+}
+
+// listKind is the list of one flag.
+type listKind struct {
+	flag        string
+	paths       []string
+	limit       int
+	takesCommas bool
+	// parse turns the lines of one file into its entries. Each of both ends with a LF. It may overwrite the lines.
+	parse  func(lines []byte) ([]byte, error)
+	digest *string
+}
 
 // ReadLists reads the files, and returns c with their lists.
 func ReadLists(c job.Counting, files ListFiles) (Settings, error) {
 	lists := Lists{}
-	for _, kind := range []struct {
-		flag   string
-		paths  []string
-		limit  int
-		parse  func(lines []string) ([]string, error)
-		digest *string
-	}{
-		{"--dictionary", files.Dictionary, MaxListSize, parseDictionary, &c.Dictionary},
-		{"--stopwords", files.StopWords, MaxListSize, parseStopWords, &c.StopWords},
-		{"--phrases", files.Phrases, MaxPhrasesSize, parsePhrases, &c.Phrases},
+	for _, kind := range []listKind{
+		{"--dictionary", files.Dictionary, MaxListSize, false, parseDictionary, &c.Dictionary},
+		{"--stopwords", files.StopWords, MaxListSize, true, parseStopWords, &c.StopWords},
+		{"--phrases", files.Phrases, MaxPhrasesSize, false, parsePhrases, &c.Phrases},
 	} {
-		list, err := readList(kind.paths, kind.limit, kind.parse)
+		list, err := files.read(kind)
 		if err != nil {
 			return Settings{}, fmt.Errorf("%s %w", kind.flag, err)
 		}
@@ -59,78 +77,55 @@ func ReadLists(c job.Counting, files ListFiles) (Settings, error) {
 	return Settings{c, lists}, nil
 }
 
-var errNotUTF8 = errors.New("the file is not UTF-8 text: save it as UTF-8")
-
-// largeListError holds the limit, in bytes, that a list has passed.
-type largeListError int
-
-func (limit largeListError) Error() string {
-	return fmt.Sprintf("the list may have at most %d MiB, all of its files together", limit>>20)
-}
-
-// readList parses the files and joins their entries, in order, each followed by a LF. The digest of
-// the result identifies a job that has a key, so a list that means the same must keep the same bytes.
-func readList(paths []string, limit int, parse func(lines []string) ([]string, error)) (list []byte, err error) {
-	for _, path := range paths {
-		found, err := readEntries(path, limit, parse)
-		for _, entry := range found {
-			list = append(append(list, entry...), '\n')
+// read joins the entries of a list's files, in order, each followed by a LF. The digest of the
+// result identifies a job that has a key, so a list that means the same must keep the same bytes.
+func (f ListFiles) read(kind listKind) (list []byte, _ error) {
+	// Past this size the list gets all its room at once, since growing in steps would take twice as much.
+	const small = 1 << 20
+	var size, need int64
+	for _, path := range kind.paths {
+		start := len(list)
+		for line, err := range f.Lines(path, kind.takesCommas) {
+			if err != nil {
+				return nil, err
+			}
+			// A file that was joined from several has byte order marks in the middle.
+			if line = bytes.Trim(bytes.TrimPrefix(line, []byte("\uFEFF")), whitespace.bytes); len(line) == 0 {
+				continue
+			}
+			size, need = size+int64(len(line)+1), need+int64(2*len(line)+bytesPerEntry)
+			switch {
+			case size > int64(kind.limit):
+				return nil, fmt.Errorf("%s: the list may have at most %d MiB, all of its files together", path, kind.limit>>20)
+			case need > f.Memory:
+				continue // The rest is only measured, so that the message can name enough memory.
+			case size > small && size > int64(cap(list)):
+				list = slices.Grow(list, int(min(int64(kind.limit), f.Memory/2)))
+			}
+			list = append(append(list, line...), '\n')
 		}
-		if err == nil && len(list) > limit {
-			err = largeListError(limit)
+		if need > f.Memory {
+			continue
 		}
+		found, err := kind.parse(list[start:])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+		list = append(list[:start], found...)
+	}
+	if need > f.Memory {
+		// Reading the input may take half of a task's memory, and the process needs some of its own.
+		const overhead = 128 << 20
+		return nil, fmt.Errorf("%s: the list takes more memory than the job has: raise --memory to %dMiB", kind.paths[0], (2*need+overhead)>>20)
 	}
 	return list, nil
 }
 
-// readEntries leaves the path out of its errors, because the caller adds it.
-func readEntries(path string, limit int, parse func(lines []string) ([]string, error)) ([]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	if len(data) > limit {
-		return nil, largeListError(limit)
-	}
-	lines, err := decodeLines(data)
-	if err != nil {
-		return nil, err
-	}
-	return parse(lines)
-}
-
-const byteOrderMark = "\uFEFF"
-
-// decodeLines returns the lines that are not blank, without the blanks around them.
-// It takes UTF-8, or UTF-16 with a byte order mark, and any line ends.
-func decodeLines(file []byte) (lines []string, err error) {
-	text := file
-	if !utf8.Valid(file) && !bytes.HasPrefix(file, []byte(byteOrderMark)) {
-		text, _, err = transform.Bytes(encoding.BOMOverride(transform.Nop), file)
-	}
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, errNotUTF8
-	}
-	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		// A file that was joined from several has byte order marks in the middle.
-		if line = trimBlanks(strings.TrimPrefix(line, byteOrderMark)); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines, nil
-}
+func appendEntry(list []byte, entry string) []byte { return append(append(list, entry...), '\n') }
 
 func trimBlanks(text string) string { return strings.Trim(text, whitespace.bytes) }
 
-// entries yields the entries of a list that readList made.
+// entries yields the entries of a list that ReadLists made.
 func entries(list []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for line := range bytes.Lines(list) {

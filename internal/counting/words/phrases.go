@@ -2,7 +2,6 @@ package words
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -39,12 +38,15 @@ type phraseSet struct {
 	powers []uint64
 }
 
-// phrasesMemory returns how many bytes a list, its phraseSet and one phraseFinder may hold.
+// bytesPerEntry is what the indexes of a list take for each of its entries.
+const bytesPerEntry = 64
+
+// phrasesMemory returns how many bytes the phraseSet of a list and one phraseFinder may hold.
 func phrasesMemory(list []byte) int64 {
-	const perPhrase, perByteOfLongest = 56, 32
+	const perByteOfLongest = 32
 	size, longest := 0, 0
 	for entry := range entries(list) {
-		size, longest = size+2*len(entry)+perPhrase, max(longest, len(entry))
+		size, longest = size+len(entry)+bytesPerEntry, max(longest, len(entry))
 	}
 	return int64(size + perByteOfLongest*longest)
 }
@@ -66,6 +68,8 @@ func newPhraseSet(list []byte, tokenizer func(Sink) Scanner) (*phraseSet, error)
 		}
 		return nil
 	})
+	// signs has the signs that the phrase in each slot of p.ends has lost.
+	signs := make([]uint8, len(p.ends))
 	for entry := range entries(list) {
 		start := len(p.text)
 		line, sums = append(slices.Grow(line[:0], len(entry)+Padding), entry...), append(sums[:0], 0)
@@ -78,20 +82,26 @@ func newPhraseSet(list []byte, tokenizer func(Sink) Scanner) (*phraseSet, error)
 		case len(p.text)-start-1 > MaxLength:
 			return nil, fmt.Errorf("the phrase that starts with %.60q is longer than 16 MiB", entry)
 		}
-		p.index(start, sums)
+		row, length := p.text[start:len(p.text)-1], len(sums)-1
+		lost := lostSigns(entry, row)
+		slot, isRepeat := p.find(sums[length], row)
+		if isRepeat && signs[slot] != lost || length <= shortPhrase && losesSymbol(entry, row) {
+			return nil, refuseSymbols(entry, row)
+		}
+		if isRepeat {
+			p.text = p.text[:start]
+		} else {
+			signs[p.index(start, sums)] = lost
+		}
 	}
 	return p, nil
 }
 
-// index takes the phrase at the end of text, or removes it if it is a repeat.
-func (p *phraseSet) index(start int, sums []uint64) {
+// index takes the phrase at the end of text, and returns its slot in ends.
+func (p *phraseSet) index(start int, sums []uint64) (slot int) {
 	phrase, length := p.text[start:len(p.text)-1], len(sums)-1
-	if _, found := p.find(sums[length], phrase); found {
-		p.text = p.text[:start]
-		return
-	}
 	p.text[len(p.text)-1], p.longest = '\n', max(p.longest, len(phrase))
-	p.ends.add(sums[length], uint32(len(p.text)-1))
+	slot = p.ends.add(sums[length], uint32(len(p.text)-1))
 	for len(p.powers) <= length {
 		p.powers = append(p.powers, p.powers[len(p.powers)-1]*hashBase)
 	}
@@ -104,6 +114,7 @@ func (p *phraseSet) index(start int, sums []uint64) {
 	if p.filter.add(hash); anchor >= minAnchored {
 		p.lengths.add(hash, uint32(length))
 	}
+	return slot
 }
 
 // find returns the slot of a phrase in ends.
@@ -120,11 +131,4 @@ func (p *phraseSet) find(hash uint64, phrase []byte) (slot int, found bool) {
 // hashOfLast returns the hash of the last n words that went into sums.
 func (p *phraseSet) hashOfLast(sums []uint64, n int) uint64 {
 	return sums[len(sums)-1] - sums[len(sums)-1-n]*p.powers[n]
-}
-
-func parsePhrases(lines []string) ([]string, error) {
-	if len(lines) == 0 {
-		return nil, errors.New("the file holds no phrases")
-	}
-	return lines, nil
 }

@@ -19,12 +19,11 @@ type Settings struct {
 	Lists Lists
 }
 
-// Memory returns how many bytes the Rules and one of their scanners may hold.
+// Memory returns how many bytes the Rules and one of their scanners may hold. They do not hold the lists.
 func (s Settings) Memory() int64 {
-	const perMapEntry = 64
 	stopWords := s.Lists[s.StopWords]
-	size := int64(2*len(stopWords) + perMapEntry*bytes.Count(stopWords, []byte("\n")))
-	if s.Tokenizer == job.Chinese {
+	size := int64(len(stopWords) + bytesPerEntry*bytes.Count(stopWords, []byte("\n")))
+	if TokenizerOf(s.Counting).Name == job.Chinese {
 		size += lexicon.Memory(s.Lists[s.Dictionary])
 	}
 	if TokenizerOf(s.Counting).normalizes || s.Lowercase {
@@ -41,6 +40,9 @@ func (s Settings) Memory() int64 {
 
 // Rules are Settings that are ready for use. Any number of tasks may share them.
 type Rules struct {
+	// Memory is that of their Settings.
+	Memory int64
+
 	// tokenizer finds the words. takesWhole says that it needs each line, paragraph or document in one piece.
 	tokenizer             scannerMaker
 	takesWhole            bool
@@ -52,6 +54,8 @@ type Rules struct {
 	leftOut                     wordFilter
 	shortestNGram, longestNGram int
 	phrases                     *phraseSet
+	// unspaced says that the row of a phrase has no space between two Han characters.
+	unspaced bool
 }
 
 // Compile loads what the settings need.
@@ -60,6 +64,7 @@ func Compile(s Settings) (_ *Rules, err error) {
 	r := &Rules{
 		lowercase: s.Lowercase, normalizes: tokenizer.normalizes, takesWhole: tokenizer.takesWhole, separators: tokenizer.splitsAt,
 		shortestNGram: cmp.Or(s.ShortestNGram, s.NGram), longestNGram: s.NGram,
+		Memory: s.Memory(), unspaced: s.Tokenizer == job.Chinese,
 	}
 	if r.lowercase || r.normalizes {
 		r.spelling = spelling{chars.Load()}
@@ -105,6 +110,8 @@ func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(job.Li
 func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	var sequences sequencer
 	switch {
+	case r.phrases != nil && r.unspaced:
+		sequences = newPhraseFinder(r.phrases, unspacing(sink))
 	case r.phrases != nil:
 		sequences = newPhraseFinder(r.phrases, sink)
 	case r.longestNGram > 1:
@@ -133,7 +140,18 @@ func withParagraphs(span job.Span, next Scanner) Scanner {
 }
 
 // Phrases yields each of the phrases once, as its row spells it.
-func (r *Rules) Phrases() iter.Seq[[]byte] { return entries(r.phrases.text) }
+func (r *Rules) Phrases() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for row := range entries(r.phrases.text) {
+			if r.unspaced {
+				row = appendUnspaced(nil, row)
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}
+}
 
 func (r *Rules) withReplacements(next Scanner) Scanner {
 	if !r.normalizes {

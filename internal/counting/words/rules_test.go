@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 
 	uax29 "github.com/clipperhouse/uax29/v2/words"
@@ -123,8 +124,20 @@ func naiveWords(s options, text string) (found []string) {
 		case job.Space:
 			row = strings.Split(line, " ")
 		default:
-			for _, match := range regex.FindAllStringSubmatch(line, -1) {
-				row = append(row, match[min(1, len(match)-1)])
+			// Package regexp knows \w and \b only in ASCII, so it searches a text in which Z stands for the other characters of words.
+			searched, characters := line, []rune(line)
+			if strings.Contains(strings.ToLower(s.Regex), `\b`) {
+				searched = strings.Map(func(r rune) rune {
+					if r >= utf8.RuneSelf && unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc, unicode.Join_Control) {
+						return 'Z'
+					}
+					return r
+				}, line)
+			}
+			for _, match := range regex.FindAllStringSubmatchIndex(searched, -1) {
+				if match = match[min(2, len(match)-2):]; match[0] >= 0 {
+					row = append(row, string(characters[utf8.RuneCountInString(searched[:match[0]]):utf8.RuneCountInString(searched[:match[1]])]))
+				}
 			}
 		}
 		row = slices.DeleteFunc(row, func(word string) bool { return word == "" })

@@ -63,7 +63,7 @@ func TestACharacterThatGrowsIsStillOneWord(t *testing.T) {
 
 func TestAUserDictionary(t *testing.T) {
 	t.Parallel()
-	dictionary, err := readDictionary(fileOf(t, "Blue Mill认证 2000\n北京大学 0\nＫ８ｓ集群\n清华大学 0\n"), fileOf(t, "Café认证\n清华大学 5\n"))
+	dictionary, err := readDictionary("Blue Mill认证 2000\n北京大学 0\nＫ８ｓ集群\n清华大学 0\n", "Café认证\n清华大学 5\n")
 	if err != nil {
 		t.Fatal(err)
 	}

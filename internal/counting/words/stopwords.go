@@ -3,7 +3,6 @@ package words
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -17,11 +16,13 @@ var (
 )
 
 // parseStopWords reads lines that each hold one word, or several with commas, semicolons or tabs between them. A file may also be in Snowball's form.
-func parseStopWords(lines []string) (found []string, _ error) {
-	isSnowball := slices.ContainsFunc(lines, func(line string) bool {
-		return strings.Contains(line, "|") && snowballComment.MatchString(line)
-	})
-	for _, line := range lines {
+func parseStopWords(lines []byte) (found []byte, _ error) {
+	isSnowball := false
+	for line := range entries(lines) {
+		isSnowball = isSnowball || bytes.IndexByte(line, '|') >= 0 && snowballComment.Match(line)
+	}
+	for entry := range entries(lines) {
+		line, words := string(entry), []string(nil)
 		if isSnowball {
 			line, _, _ = strings.Cut(line, "|")
 			line = trimBlanks(line)
@@ -30,9 +31,12 @@ func parseStopWords(lines []string) (found []string, _ error) {
 		case line == "":
 		case isSnowball && (strings.Contains(line, "  ") || strings.Contains(line, "\t")):
 			// Snowball sets the forms of one word in columns.
-			found = append(found, strings.Fields(line)...)
+			words = strings.Fields(line)
 		default:
-			found = appendSeparated(found, line)
+			words = separated(line)
+		}
+		for _, word := range words {
+			found = appendEntry(found, word)
 		}
 	}
 	return found, nil
@@ -41,13 +45,13 @@ func parseStopWords(lines []string) (found []string, _ error) {
 // listSeparators are what people and spreadsheets put between the words of one line.
 const listSeparators = ",;\t，；、"
 
-// appendSeparated appends the words between the separators of a line. It appends the whole line if
+// separated returns the words between the separators of a line. It returns the whole line if
 // that has fewer than two, because the Hadoop tokenizers make words such as "stop," and ",".
-func appendSeparated(found []string, line string) []string {
+func separated(line string) []string {
 	// The words of a comment must not become stop words.
 	isComment := strings.HasPrefix(line, "# ")
 	if !strings.ContainsAny(line, listSeparators) || isComment || numberWithCommas.MatchString(line) {
-		return append(found, line)
+		return []string{line}
 	}
 	var items []string
 	for item := range strings.FieldsFuncSeq(unwrap(line, "[", "]"), func(r rune) bool { return strings.ContainsRune(listSeparators, r) }) {
@@ -57,11 +61,11 @@ func appendSeparated(found []string, line string) []string {
 	}
 	switch {
 	case len(items) < 2:
-		return append(found, line)
+		return []string{line}
 	case len(items) == 2 && strings.Trim(items[1], "0123456789") == "":
-		return append(found, items[0]) // a word and its count, as in the output of --top
+		return items[:1] // a word and its count, as in the output of --top
 	}
-	return append(found, items...)
+	return items
 }
 
 // unwrap removes a pair of quotes or brackets from around a text.

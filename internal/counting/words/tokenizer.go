@@ -85,5 +85,9 @@ func TokenizerOf(c job.Counting) *Tokenizer {
 	if c.Regex != "" {
 		return &matching
 	}
+	// A dictionary may cut the same characters one way in a phrase and another way in a sentence, which would hide the phrase.
+	if c.Tokenizer == job.Chinese && c.Phrases != "" {
+		c.Tokenizer = job.Unicode
+	}
 	return &Tokenizers[max(slices.IndexFunc(Tokenizers, func(t Tokenizer) bool { return t.Name == c.Tokenizer }), 0)]
 }

@@ -130,7 +130,7 @@ func (c Command) Run(ctx context.Context, args []string, streams Streams) int {
 	if err == nil {
 		return 0
 	}
-	if errors.Is(err, syscall.EPIPE) {
+	if isClosedPipe(err) {
 		return exitSignal + int(syscall.SIGPIPE) // the reader has seen enough
 	}
 

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/result/profile"
@@ -18,6 +19,9 @@ import (
 
 // signature is near the start of every report, and tells it from the user's other files.
 const signature = `<meta name="generator" content="Wordmill report">`
+
+// A suffix of letters promises a format. A name may also have none, or end in something else, such as a date.
+var otherFormat, htmlSuffix = regexp.MustCompile(`^\.[A-Za-z]+[0-9]?$`), regexp.MustCompile(`(?i)^\.html?$`)
 
 // File is a place on the local disk for a report.
 type File struct {
@@ -32,6 +36,9 @@ func NewFile(path string, overwrite bool) (File, error) {
 	at, err := job.ParseLocation(path)
 	if err != nil || at.IsS3() || path == "-" || os.IsPathSeparator(path[len(path)-1]) {
 		return File{}, errors.New("a report must be a local file: give a name such as report.html")
+	}
+	if suffix := filepath.Ext(path); otherFormat.MatchString(suffix) && !htmlSuffix.MatchString(suffix) {
+		return File{}, fmt.Errorf("a report is a page of HTML, so its name cannot end in %s: give a name such as report.html", suffix)
 	}
 	f := File{store.ResolveLinks(at), overwrite}
 	if _, err := f.checkExisting(); err != nil {

@@ -45,7 +45,7 @@ func settings(status job.Status) (list []setting) {
 	add(c.ShortestNGram == 0 && c.NGram > 1, "N-grams", "", fmt.Sprintf("%d words in a row", c.NGram))
 	addList("Phrases", c.Phrases)
 	// Another edition of the rules may have had another default.
-	hasDefault := (c.NGram > 1 || c.Phrases != "") && spec.Edition == job.CurrentEdition
+	hasDefault := c.NGram > 1 && spec.Edition > 1 || c.Phrases != "" && spec.Edition == job.CurrentEdition
 	add(hasDefault || c.Span != "" && (c.NGram > 1 || c.Phrases != "" || c.Regex != ""), "Span", "", "within "+summary.Span(status))
 	add(c.CountDocuments, "Counted", "", "once for each document")
 	add(r.By != "", "Groups", r.By, "")

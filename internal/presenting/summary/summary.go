@@ -39,6 +39,8 @@ type Summary struct {
 
 	// Noun names what was counted, such as "word", "3-gram", "phrase", "match" or "line".
 	Noun string `json:"noun"`
+	// Grouped says that each row of the result starts with a group.
+	Grouped bool `json:"grouped,omitempty"`
 	// Words is the sum of all counts, and Distinct is the number of different words.
 	Words    uint64 `json:"words"`
 	Distinct uint64 `json:"distinct,omitempty"`
@@ -90,7 +92,7 @@ func Fill(s *Summary, status job.Status) {
 	spec, c := status.Spec, status.Counters
 	s.ID, s.Name, s.Key, s.Out = string(spec.ID), spec.Name, spec.Key, string(spec.Out)
 	s.State, s.Error, s.Took = status.State, status.Error, status.Took()
-	s.Files, s.InputBytes, s.Noun = spec.Files, spec.InputBytes, Noun(status)
+	s.Files, s.InputBytes, s.Noun, s.Grouped = spec.Files, spec.InputBytes, Noun(status), spec.Grouped()
 	s.Members, s.SkippedMembers, s.FirstSkippedMember = c.Members, c.SkippedMembers, string(c.FirstSkippedMember)
 	s.Documents, s.Records, s.SkippedRecords, s.BadRecords = c.Documents, c.Records, c.SkippedRecords, c.BadRecords
 	s.Words, s.Distinct, s.Pruned, s.Written = c.Words, c.Distinct, spec.Prunes(), c.Written

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"strings"
 
@@ -42,6 +43,7 @@ func (c Client) Prepare(ctx context.Context, request Request) (_ *Plan, err erro
 	if err != nil {
 		return nil, err
 	}
+	p.request.Reading, p.request.Summed = p.Spec().Reading, p.Spec().Summed
 	return p, nil
 }
 
@@ -89,13 +91,19 @@ func (p *Plan) layout(slots int) planner.Layout {
 	return planner.Layout{SplitSize: p.request.SplitSize, Slots: slots}
 }
 
-// describeLocal returns the part of a local name that can change the result. Unless
-// the result names the files, that is only the suffixes, which say how a file is read.
-func (p *Plan) describeLocal(at job.Location) string {
-	if counting := p.request.Counting; counting.ByFile {
-		return counting.FileGroup(at)
-	}
-	name := strings.ToLower(string(at))
+// describeLocal returns the part of a local name that can change the result. Unless the result names the files,
+// that is only the suffixes, which say how a file is read, and the partition folders that the job's fields name.
+func (p *Plan) describeLocal(file job.File) string {
+	name := strings.ToLower(string(file.Location))
 	last := path.Ext(name)
-	return path.Ext(strings.TrimSuffix(name, last)) + last
+	description := path.Ext(strings.TrimSuffix(name, last)) + last
+	if counting := p.request.Counting; counting.ByFile {
+		description = counting.FileGroup(file.Location)
+	}
+	for _, field := range append(p.request.Reading.FieldList(), p.request.Reading.By) {
+		if value, found := file.PartitionValue(field); found {
+			description += fmt.Sprintf(" %q=%q", field, value)
+		}
+	}
+	return description
 }

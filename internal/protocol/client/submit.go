@@ -84,6 +84,7 @@ func (p *Plan) queueTasks(ctx context.Context, spec job.Spec) (job.Spec, error) 
 			return spec, err
 		}
 	}
+	p.request.Lists.Free()
 	splits, err := p.writeSplits(ctx, spec.Plan(), planned)
 	if err != nil {
 		return spec, err

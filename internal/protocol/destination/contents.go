@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/pathfilter"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/support/spill"
@@ -43,7 +44,7 @@ func isOutputName(name string) bool {
 	if strings.HasPrefix(name, ".") && strings.HasSuffix(name, ".crc") {
 		name = strings.TrimSuffix(name[1:], ".crc")
 	}
-	return name == result.SuccessName || result.IsPartName(name) || lockPattern.MatchString(name)
+	return result.IsMarker(name) || result.IsPartName(name) || lockPattern.MatchString(name)
 }
 
 // checkName says why a job may not use an OUT that holds a file of some name.
@@ -75,7 +76,7 @@ func (b base) oldResult(ctx context.Context) (names []string, _ error) {
 			return nil, err
 		}
 		name, _ := object.Location.Below(out)
-		if name == spill.LockName || probePattern.MatchString(name) {
+		if name == spill.LockName || probePattern.MatchString(name) || pathfilter.IsFromFileManager(name) {
 			continue
 		}
 		if err := b.checkName(name); err != nil {
@@ -103,7 +104,9 @@ func IsIntact(ctx context.Context, files store.Store, status job.Status) (bool, 
 		if err != nil || object.WriteID == "" || name == result.SuccessName && object.WriteID != status.Marker.WriteID {
 			return false, unlessMissing(err)
 		}
-		size += object.Size
+		if !result.IsMarker(name) {
+			size += object.Size
+		}
 	}
 	for object, err := range files.List(ctx, out) {
 		if name, _ := object.Location.Below(out); err != nil || result.IsPartName(name) && !slices.Contains(names, name) {

@@ -39,8 +39,8 @@ type Destination interface {
 	// delete, so a submit that is waiting for the job calls it as well.
 	MakeRoom(ctx context.Context) error
 
-	// Publish makes the staged parts visible, and then _SUCCESS. The handles are in the
-	// order of the spec's OutputNames. If another job got there first, the error is store.ErrTaken.
+	// Publish makes the staged files visible, and then _SUCCESS. The handles are in the
+	// order of result.FileNames. If another job got there first, the error is store.ErrTaken.
 	Publish(ctx context.Context, staged []job.Handle, rewrite Rewrite) error
 
 	// Deliver brings a published result to where the user asked for it, if the
@@ -62,8 +62,8 @@ type Reservation struct {
 // Stager stages one particular file with the bytes that write gives it.
 type Stager func(ctx context.Context, write func(io.Writer) error) (job.Handle, error)
 
-// Rewrite writes a part once more, because the store has lost its upload.
-type Rewrite func(ctx context.Context, part int, stage Stager) (job.Handle, error)
+// Rewrite writes one of result.FileNames once more, because the store has lost its upload.
+type Rewrite func(ctx context.Context, file int, stage Stager) (job.Handle, error)
 
 // Choose gives a new job the destination that suits its Out, which is still the user's
 // and is empty for standard output. The spec must have its ID and its scratch.

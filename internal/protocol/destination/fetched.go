@@ -54,7 +54,7 @@ func (f fetched) Deliver(ctx context.Context, stdout io.Writer) error {
 	if !f.printed() {
 		return f.download(ctx)
 	}
-	for _, name := range result.FileNames(f.spec) {
+	for _, name := range result.PartNames(f.spec) {
 		if err := store.Copy(ctx, stdout, f.files, f.spec.Out.Join(name)); err != nil {
 			return err
 		}

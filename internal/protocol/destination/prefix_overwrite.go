@@ -93,7 +93,7 @@ func (p prefix) removeOld(ctx context.Context, revision uint64) error {
 	if err != nil {
 		return err
 	}
-	replaced := result.FileNames(p.spec)[:p.spec.Parts()]
+	replaced := slices.DeleteFunc(result.FileNames(p.spec), func(name string) bool { return name == result.SuccessName })
 	old = slices.DeleteFunc(old, func(name string) bool { return slices.Contains(replaced, name) || lockPattern.MatchString(name) })
 	for len(old) > 0 {
 		if err := asRemover(func(*job.Status) {}); err != nil {

@@ -27,9 +27,9 @@ type publishFile func(context.Context, job.Handle) error
 
 // publishAll publishes a job's staged files, and writes again any that the store has damaged.
 func (b base) publishAll(ctx context.Context, staged []job.Handle, rewrite Rewrite, publish publishFile) error {
-	files, parts := slices.Clone(staged), b.spec.Parts()
+	files, last := slices.Clone(staged), len(staged)-1
 	for rewrites := make([]int, len(files)); ; {
-		err := b.publishInOrder(ctx, files[:parts], files[parts], publish)
+		err := b.publishInOrder(ctx, files[:last], files[last], publish)
 		damaged, ok := errors.AsType[store.DamagedError](err)
 		if !ok {
 			return err
@@ -40,7 +40,7 @@ func (b base) publishAll(ctx context.Context, staged []job.Handle, rewrite Rewri
 		}
 		// The new upload needs no commit. Its bytes are the same whoever writes them,
 		// and its upload record lets Recover discard that of a late worker.
-		if stage := b.restager(files[i]); i == parts {
+		if stage := b.restager(files[i]); i == last {
 			files[i], err = stage(ctx, Empty)
 		} else {
 			files[i], err = rewrite(ctx, i, stage)
@@ -51,8 +51,8 @@ func (b base) publishAll(ctx context.Context, staged []job.Handle, rewrite Rewri
 	}
 }
 
-// publishInOrder publishes the first part alone, so that of two racing jobs only one
-// gets any further. _SUCCESS goes last, once the parts have been seen to be there.
+// publishInOrder publishes the first part alone, so that of two racing jobs only one gets any further.
+// The manifest counts as one of the other parts. _SUCCESS goes last, once all have been seen to be there.
 func (b base) publishInOrder(ctx context.Context, parts []job.Handle, success job.Handle, publish publishFile) error {
 	if _, err := b.missingParts(ctx, parts); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (b base) missingParts(ctx context.Context, parts []job.Handle) ([]job.Handl
 		if err != nil {
 			return nil, err
 		}
-		if name, _ := object.Location.Below(b.spec.Out); !result.IsPartName(name) {
+		if name, _ := object.Location.Below(b.spec.Out); !result.IsPartName(name) && name != result.ManifestName {
 			continue
 		}
 		if !slices.ContainsFunc(parts, func(h job.Handle) bool { return h.Location == object.Location }) {

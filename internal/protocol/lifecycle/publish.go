@@ -26,13 +26,15 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	if err := cmp.Or(bzip2.CheckSums(total.Counters.BlockSums), total.Counters.CheckField(spec.Reading)); err != nil {
 		return err
 	}
-	var files []job.Handle
-	for _, name := range result.FileNames(spec) {
-		at := slices.IndexFunc(total.Staged, func(h job.Handle) bool { return h.Location == spec.Out.Join(name) })
-		if at < 0 {
-			return fmt.Errorf("no task has staged %s", spec.Out.Join(name))
-		}
-		files = append(files, total.Staged[at])
+	staged, err := inOrder(spec, total.Staged)
+	if err != nil {
+		return err
+	}
+	parts, marker := staged[:spec.Parts()], staged[spec.Parts()]
+	manifest := result.NewManifest(spec, total.Counters, parts)
+	stagedManifest, err := s.stageManifest(ctx, spec, manifest)
+	if err != nil {
+		return err
 	}
 
 	// The counts are right without a profile, so its failure must not end the job. A report then says what it lacks.
@@ -47,7 +49,8 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		case spec.Overdue():
 			status.State, status.Error = job.Failed, ErrTimedOut.Error()
 		default:
-			status.State, status.Counters, status.Top, status.Marker = job.Committing, total.Counters, total.Top, files[spec.Parts()]
+			status.State, status.Counters, status.Top = job.Committing, total.Counters, total.Top
+			status.Marker, status.Manifest = marker, stagedManifest
 		}
 		return true
 	})
@@ -55,7 +58,16 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		return err
 	}
 
-	if err := s.Destination(spec).Publish(ctx, files, rewrite); err != nil {
+	if spec.HasManifest() {
+		staged = slices.Insert(staged, len(parts), status.Manifest)
+	}
+	err = s.Destination(spec).Publish(ctx, staged, func(ctx context.Context, file int, stage destination.Stager) (job.Handle, error) {
+		if file == len(parts) {
+			return stage(ctx, manifest.Write)
+		}
+		return rewrite(ctx, file, stage)
+	})
+	if err != nil {
 		return err
 	}
 	_, err = s.Queue.UpdateStatus(ctx, spec.ID, func(record *queue.Record[job.Status]) bool {
@@ -63,6 +75,27 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		return true
 	})
 	return err
+}
+
+// inOrder returns the staged parts by their numbers, and then _SUCCESS.
+func inOrder(spec job.Spec, staged []job.Handle) (files []job.Handle, _ error) {
+	for _, name := range append(result.PartNames(spec), result.SuccessName) {
+		at := slices.IndexFunc(staged, func(h job.Handle) bool { return h.Location == spec.Out.Join(name) })
+		if at < 0 {
+			return nil, fmt.Errorf("no task has staged %s", spec.Out.Join(name))
+		}
+		files = append(files, staged[at])
+	}
+	return files, nil
+}
+
+// stageManifest stages nothing if the job has no manifest, or if an earlier attempt has put its own in the status.
+func (s System) stageManifest(ctx context.Context, spec job.Spec, manifest result.Manifest) (job.Handle, error) {
+	record, err := s.Queue.Status(ctx, spec.ID)
+	if err != nil || !spec.HasManifest() || !record.Value.State.Stoppable() {
+		return job.Handle{}, err
+	}
+	return s.Destination(spec).Stage(ctx, result.ManifestName, manifest.Write)
 }
 
 // sumCommits adds up the counters, the top words and the staged files of a complete

@@ -49,6 +49,10 @@ func checkReading(r job.Reading) error {
 		return fmt.Errorf("--field may be given %d times at most", job.MaxFields)
 	case f != nil && r.Field != "" && !f.HasRecords:
 		return fmt.Errorf("--input-format %s has no fields: remove either that flag or --field", f.Name)
+	case r.Records != "" && f != nil && !f.HasLists:
+		return fmt.Errorf("--records applies only to JSON, and not to --input-format %s", f.Name)
+	case r.AllowMissingField && r.Field == "":
+		return errors.New("--allow-missing-field needs --field")
 	case r.SkipBadRecords && (r.Field == "" || f != nil && !f.CanSkip):
 		return fmt.Errorf("--skip-bad-records applies only to files that are read with --field as %s", orList(formatNames(func(f *format.Format) bool { return f.CanSkip })))
 	case f != nil && f.AlwaysUTF8 && r.Encoding != "" && r.Encoding != charset.UTF8.Name:
@@ -104,7 +108,7 @@ func checkSequences(c job.Counting) error {
 // checkDocuments checks the settings that need to know where a word came from.
 func checkDocuments(s job.Spec) error {
 	r, c := s.Reading, s.Counting
-	f, sums := format.Named(r.InputFormat), r.InputFormat == job.CountsInput
+	sums := r.InputFormat == job.CountsInput
 	switch byField, needsText := r.By != "", c.ByFile || c.CountDocuments || c.Span != ""; {
 	case byField && c.ByFile:
 		return errors.New("--by and --by-file each say what a group is: choose one")
@@ -117,8 +121,6 @@ func checkDocuments(s job.Spec) error {
 			"to sum results that have groups, give --by " + result.GroupField)
 	case sums && byField && r.By != result.GroupField:
 		return errors.New("with --input-format counts, the only field to count by is the earlier result's own: give --by " + result.GroupField)
-	case byField && r.Field == "" && !sums && (f == nil || f.DefaultField == ""):
-		return errors.New("--by needs records: name their text with --field, or give --input-format wet; for plain text, use --by-file")
 	}
 	return nil
 }
@@ -137,7 +139,7 @@ func checkWriting(s job.Spec) error {
 
 func checkLabels(s job.Spec) error {
 	isLong := func(label string) bool { return len(label) > maxLabel }
-	for flag, labels := range map[string][]string{"--name": {s.Name}, "--key": {s.Key}, "--by": {s.Reading.By}, "--field": s.Reading.FieldList()} {
+	for flag, labels := range map[string][]string{"--name": {s.Name}, "--key": {s.Key}, "--by": {s.Reading.By}, "--records": {s.Reading.Records}, "--field": s.Reading.FieldList()} {
 		if slices.ContainsFunc(labels, isLong) {
 			return fmt.Errorf("%s must not be longer than %d bytes", flag, maxLabel)
 		}

@@ -58,6 +58,11 @@ func (r Resources) Allot() (worker.Config, error) {
 	}, probe.Close()
 }
 
+// ForTasks is the memory of all the tasks together.
+func (r Resources) ForTasks() int64 {
+	return max(int64(r.memory())-processMemory, worker.MinTaskMemory)
+}
+
 // LimitProcessMemory tells the garbage collector how much memory there is. That
 // affects the whole process, so only a command may call it.
 func (r Resources) LimitProcessMemory() { debug.SetMemoryLimit(int64(r.memory())) }

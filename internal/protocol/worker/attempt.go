@@ -31,8 +31,8 @@ type attempt struct {
 
 	// slotsHeld is how many of the worker's slots the attempt holds.
 	slotsHeld int64
-	// restarted is set once the work has started again for lack of memory.
-	restarted bool
+	// readsAmply is set once the work has started again because its reader lacked memory.
+	readsAmply bool
 	// publishing is set once the task is known to hold the job's last commit.
 	publishing bool
 	// staged holds the output files that the attempt wrote.

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/wordmill/wordmill/internal/counting/combine"
 	"github.com/wordmill/wordmill/internal/counting/group"
@@ -50,6 +51,7 @@ func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int
 		Partitions: a.spec.Reducers,
 		SpillDir:   a.SpillDir,
 		Compress:   !a.spec.Embedded,
+		KeepZeros:  a.spec.Counting.Phrases != "" || a.spec.Reading.InputFormat == job.CountsInput,
 		Drop:       c.drop(),
 	})
 	c.add = c.combiner.Add
@@ -81,7 +83,13 @@ func (c *counter) addUnseenPhrases(task job.Task) error {
 	if c.spec.Counting.Phrases == "" || c.spec.Grouped() || task.Number != 0 {
 		return nil
 	}
-	return c.combiner.AddZeros(c.rules.Phrases())
+	rows := words.Collector{Sink: c.combiner.Add}
+	for phrase := range c.rules.Phrases() {
+		if err := rows.AddCount(nil, phrase, 0); err != nil {
+			return err
+		}
+	}
+	return rows.Flush()
 }
 
 // consumer asks for documents only if the counts depend on them, since reading is faster without.
@@ -111,7 +119,11 @@ func (c *counter) Begin(document input.Document) error {
 		c.grouper.SetGroup(document.Group)
 	case c.spec.Counting.ByFile && document.File != c.file:
 		c.file = document.File
-		c.grouper.SetGroup([]byte(c.spec.Counting.FileGroup(c.file)))
+		name := c.spec.Counting.FileGroup(c.file)
+		if len(name) > group.MaxName {
+			return fmt.Errorf("the name of %.200s… is longer than the %d KiB that --by-file allows: rename it", name, group.MaxName>>10)
+		}
+		c.grouper.SetGroup([]byte(name))
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (a *attempt) openSplit(ctx context.Context, memory int64) (split openedSpli
 
 	split.reader = input.Reader{
 		Store: a.system.Store, Spec: a.spec, Memory: memory, SpillDir: a.SpillDir, Progress: &a.done,
-		Frugal: !a.restarted, Pipes: a.system.Pipes(), TaskNumber: a.task.Number,
+		Frugal: !a.readsAmply, Pipes: a.system.Pipes(), TaskNumber: a.task.Number,
 	}
 	split.rules, split.memoryLeft, err = a.loadRules(ctx, memory, split.reader.MemoryFor(split.pieces))
 	return split, err

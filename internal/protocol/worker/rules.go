@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"sync"
 	"weak"
 
@@ -20,45 +21,59 @@ const minTableMemory = 4 << 20
 // loadRules returns the job's rules, and how much of the task's memory is left beside them and the reader.
 // Tasks share the rules, but each one counts their full size, because it may be the only task.
 func (a *attempt) loadRules(ctx context.Context, memory, forReader int64) (rules *words.Rules, left int64, err error) {
-	settings, err := a.readSettings(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
-	if left = memory - forReader - settings.Memory(); a.spec.Counting.Mapper != "" {
+	if left = memory - forReader; a.spec.Counting.Mapper != "" {
 		left -= mapper.Memory
 	}
 	if a.spec.Grouped() {
 		left -= combine.GrouperMemory
 	}
-	if left < minTableMemory {
-		return nil, 0, tooSmallError{"counting with this job's settings and lists of words", memory, memory + minTableMemory - left}
+	// The lists are needed only while they are compiled, which is before the reader and the table take their memory.
+	check := func(forRules, forLists int64) error {
+		if short := max(forRules+minTableMemory-left, forRules+forLists-memory); short > 0 {
+			return tooSmallError{"counting with this job's settings and lists of words", memory, memory + short}
+		}
+		return nil
 	}
-	rules, err = sharedRules.compile(settings)
-	return rules, left, err
-}
-
-// readSettings fetches the lists of words that the job names.
-func (a *attempt) readSettings(ctx context.Context) (s words.Settings, err error) {
-	s = words.Settings{Counting: a.spec.Counting, Lists: words.Lists{}}
-	for _, digest := range s.Attachments() {
-		if s.Lists[digest], err = a.readAttachment(ctx, digest); err != nil {
-			return s, err
+	if rules = sharedRules.find(a.spec.Counting); rules == nil {
+		if rules, err = a.compileRules(ctx, check); err != nil {
+			return nil, 0, err
 		}
 	}
-	return s, nil
+	return rules, left - rules.Memory, check(rules.Memory, 0)
 }
 
-func (a *attempt) readAttachment(ctx context.Context, digest string) ([]byte, error) {
-	if digest == "" {
-		return nil, nil
+// compileRules fetches the lists of words that the job names, and compiles them. It asks check before it takes memory for either step.
+func (a *attempt) compileRules(ctx context.Context, check func(forRules, forLists int64) error) (_ *words.Rules, err error) {
+	var size int64
+	sizes := map[string]int64{}
+	for _, digest := range slices.DeleteFunc(a.spec.Counting.Attachments(), func(digest string) bool { return digest == "" }) {
+		object, err := a.system.Store.Stat(ctx, a.spec.Attachment(digest))
+		if err != nil {
+			return nil, err
+		}
+		sizes[digest], size = min(object.Size, words.MaxPhrasesSize), size+object.Size
 	}
-	at := a.spec.Attachment(digest)
-	object, err := a.system.Store.Stat(ctx, at)
-	if err != nil {
+	// Rules are at least as large as their lists.
+	if err := check(size, size); err != nil {
 		return nil, err
 	}
-	data := make([]byte, min(object.Size, words.MaxPhrasesSize))
-	body, err := a.system.Store.Open(ctx, at, "", 0, int64(len(data)))
+
+	settings := words.Settings{Counting: a.spec.Counting, Lists: words.Lists{}}
+	defer settings.Lists.Free()
+	for digest, size := range sizes {
+		if settings.Lists[digest], err = a.readAttachment(ctx, digest, size); err != nil {
+			return nil, err
+		}
+	}
+	if err := check(settings.Memory(), size); err != nil {
+		return nil, err
+	}
+	return sharedRules.compile(settings)
+}
+
+func (a *attempt) readAttachment(ctx context.Context, digest string, size int64) ([]byte, error) {
+	at, data := a.spec.Attachment(digest), make([]byte, size)
+	body, err := a.system.Store.Open(ctx, at, "", 0, size)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +95,13 @@ type rulesCache struct {
 }
 
 var sharedRules = rulesCache{rules: map[job.Counting]weak.Pointer[words.Rules]{}}
+
+// find returns nil unless some task has compiled these rules already.
+func (c *rulesCache) find(key job.Counting) *words.Rules {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.rules[key].Value()
+}
 
 func (c *rulesCache) compile(settings words.Settings) (*words.Rules, error) {
 	key := settings.Counting

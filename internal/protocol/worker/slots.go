@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/buffer"
 )
 
 // shortOfMemory is an error that a task with more memory would not have met.
@@ -34,20 +35,22 @@ type work func(ctx context.Context, memory int64) (job.Commit, error)
 
 // withEnoughMemory runs work in the memory of the attempt's slots. If that is too
 // little, it starts again with more of them: an input that the worker has room
-// for must not be refused because the worker has many cores. The first time, it may be
-// enough to start again in the same slots, since a split is then no longer read frugally.
+// for must not be refused because the worker has many cores. The first time that the
+// reader is short, it may be enough to start again in the same slots, since a split is then no longer read frugally.
 func (a *attempt) withEnoughMemory(ctx context.Context, work work) (job.Commit, error) {
 	for all := int64(a.Concurrency); ; {
 		commit, err := work(ctx, a.slotsHeld*a.TaskMemory)
 		short, ok := errors.AsType[shortOfMemory](err)
-		if !ok || a.restarted && a.slotsHeld == all || short.TaskMemory() > all*a.TaskMemory {
+		_, byReader := errors.AsType[buffer.ShortError](err)
+		stopsBeingFrugal := byReader && !a.readsAmply
+		if !ok || !stopsBeingFrugal && a.slotsHeld == all || short.TaskMemory() > all*a.TaskMemory {
 			return commit, err
 		}
 		slots := max(a.slotsHeld, (short.TaskMemory()-1)/a.TaskMemory+1)
-		if a.restarted || slots > a.slotsHeld {
+		if !stopsBeingFrugal || slots > a.slotsHeld {
 			slots = min(all, max(2*a.slotsHeld, slots))
 		}
-		a.restarted = true
+		a.readsAmply = a.readsAmply || byReader
 		a.log.Info("task starts again with more memory", "slots", slots)
 		a.done.Store(0)
 		if err := a.takeSlots(ctx, slots); err != nil {

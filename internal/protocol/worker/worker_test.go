@@ -102,7 +102,7 @@ func TestTheLastCommitOfAPhaseStartsWhatFollows(t *testing.T) {
 	f.want(job.Running, true)
 	f.run(f.next())
 	f.want(job.Succeeded, false)
-	testenv.ReadFiles(t, string(f.spec.Out)).MustEqual(t, testenv.CountWords("b a b").Output(1))
+	testenv.ReadFiles(t, string(f.spec.Out)).MustBeResult(t, testenv.CountWords("b a b").Output(1))
 }
 
 func TestACommittedTaskIsNotRunAgain(t *testing.T) {

@@ -44,10 +44,13 @@ func BySignature(head []byte) job.ArchiveFormat {
 	return ""
 }
 
-// Member is a regular file in an archive. It is valid until the next one is yielded.
+// Member is a regular file in an archive, or a link in a tar. It is valid until the next one is yielded.
 type Member struct {
 	Name string
 	Size int64
+	// Target is set for a link, which has no content. It is the name of the member that has it, if any does.
+	Target     string
+	IsSymbolic bool
 	// HasStart says that the piece that is being read holds the member's first part.
 	HasStart bool
 	// Start and End are the range of the content that the piece holds. They are equal if it holds none.

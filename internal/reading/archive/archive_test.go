@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"cmp"
+	"context"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
@@ -53,7 +54,7 @@ func unpack(format job.ArchiveFormat, stored string, pieces int64) (files testen
 	}}
 	files = testenv.Files{}
 	for i := range pieces {
-		decoder := compressed.NewArchiveDecoder(buffer.NewBudget(1 << 30))
+		decoder := compressed.NewArchiveDecoder(context.Background(), buffer.NewBudget(1<<30))
 		for member, err := range Members(format, file, file.Size*i/pieces, file.Size*(i+1)/pieces, decoder) {
 			if member.HasStart {
 				starts++

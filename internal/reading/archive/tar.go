@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 )
@@ -50,18 +51,25 @@ func readTar(stored *cursor, start, end int64, decoder *compressed.Decoder, yiel
 			return err
 		case t.position >= to:
 			return nil
-		case header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse && header.Typeflag != tar.TypeCont:
-			continue // A link's target is counted under its own name.
+		}
+		member := Member{Name: header.Name, Size: header.Size}
+		switch kind := header.Typeflag; {
+		case kind == tar.TypeLink:
+			member.Size, member.Target = 0, header.Linkname
+		case kind == tar.TypeSymlink && !path.IsAbs(header.Linkname):
+			member.Size, member.Target, member.IsSymbolic = 0, path.Join(path.Dir(header.Name), header.Linkname), true
+		case kind != tar.TypeReg && kind != tar.TypeGNUSparse && kind != tar.TypeCont:
+			continue
 		}
 		opened := false
-		open := func() (_ io.Reader, err error) {
+		member.Open = func() (_ io.Reader, err error) {
 			if opened {
 				err = t.readAgain()
 			}
 			opened = true
 			return t.members, err
 		}
-		if !yield(Member{Name: header.Name, Size: header.Size, Open: open}.place(t.position, header.Size, from, to)) {
+		if !yield(member.place(t.position, member.Size, from, to)) {
 			return nil
 		}
 	}

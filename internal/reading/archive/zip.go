@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 )
 
@@ -30,6 +31,13 @@ func readZip(stored *cursor, start, end int64, decoder *compressed.Decoder, yiel
 	if err := directory.find(); err != nil {
 		return err
 	}
+	from, to := job.Piece{File: stored.file.File, Start: start, End: end}.Share(stored.file.Size - directory.start)
+	if from == to {
+		return nil
+	}
+	if err := directory.moveTo(directory.start); err != nil {
+		return err
+	}
 	for {
 		entry, err := directory.next()
 		if errors.Is(err, io.EOF) {
@@ -38,7 +46,7 @@ func readZip(stored *cursor, start, end int64, decoder *compressed.Decoder, yiel
 			return err
 		}
 		open := func() (io.Reader, error) { return entry.open(stored, decoder) }
-		if entry.isRegular && !yield(Member{Name: entry.name, Size: entry.size, Open: open}.place(entry.offset, entry.storedSize, start, end)) {
+		if entry.isRegular && !yield(Member{Name: entry.name, Size: entry.size, Open: open}.place(entry.offset, entry.storedSize, from, to)) {
 			return nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 )
@@ -20,7 +21,10 @@ const (
 	endSignature, endSize         = "PK\x05\x06", 22
 )
 
-var errNoDirectory = errors.New("the directory that ends a zip archive is missing")
+var (
+	errNoDirectory = errors.New("the directory that ends a zip archive is missing")
+	errJoined      = compressed.UnsupportedError("it is several zip archives that were joined into one file")
+)
 
 // zipDirectory reads the list of members at the end of a zip archive as a stream.
 // Package archive/zip would hold all of it in memory, at some 300 bytes for each member.
@@ -41,7 +45,7 @@ type zipEntry struct {
 	isRegular, isEncrypted   bool
 }
 
-// find moves to the directory's first entry.
+// find finds out where the directory is.
 func (d *zipDirectory) find() error {
 	tail := make([]byte, min(d.file.Size, end64Size+locatorSize+endSize+math.MaxUint16))
 	d.offset = d.file.Size - int64(len(tail))
@@ -55,7 +59,7 @@ func (d *zipDirectory) find() error {
 			return errNoDirectory
 		}
 	}
-	record := tail[at:]
+	record, afterEnd := tail[at:], tail[at+endSize+int(le.Uint16(tail[at+20:])):]
 	disk, size, offset := uint32(le.Uint16(record[4:])), uint64(le.Uint32(record[12:])), uint64(le.Uint32(record[16:]))
 	d.left = uint64(le.Uint16(record[10:]))
 	if at64 := at - locatorSize - end64Size; at64 >= 0 &&
@@ -72,7 +76,25 @@ func (d *zipDirectory) find() error {
 	}
 	d.start = d.end - int64(size)
 	d.base = d.start - int64(offset)
-	return d.moveTo(d.start)
+	if bytes.HasPrefix(afterEnd, []byte(localSignature)) {
+		return errJoined
+	}
+	return d.refuseJoined()
+}
+
+// refuseJoined makes sure that what comes before the archive is not another archive, whose members would be lost.
+func (d *zipDirectory) refuseJoined() error {
+	if d.base < int64(len(localSignature)) {
+		return nil
+	}
+	var first [len(localSignature)]byte
+	if err := d.moveTo(0); err != nil {
+		return err
+	}
+	if _, err := io.ReadFull(d, first[:]); err != nil || string(first[:]) != localSignature {
+		return err
+	}
+	return errJoined
 }
 
 // next returns the next entry, or io.EOF.
@@ -98,19 +120,36 @@ func (d *zipDirectory) next() (zipEntry, error) {
 	const unix, encrypted, fileTypeShift, link = 3, 1, 28, 0xa
 	r := d.record
 	e := zipEntry{
-		// Some programs on Windows write backslashes, against the standard.
-		name:   strings.ReplaceAll(string(r[entrySize:][:nameSize]), `\`, "/"),
+		name:   withSlashes(r[entrySize:][:nameSize]),
 		offset: int64(le.Uint32(r[42:])), storedSize: int64(le.Uint32(r[20:])), size: int64(le.Uint32(r[24:])),
 		crc: le.Uint32(r[16:]), method: le.Uint16(r[10:]), isEncrypted: r[8]&encrypted != 0,
 	}
-	e.isRegular = !strings.HasSuffix(e.name, "/") && (r[5] != unix || le.Uint32(r[38:])>>fileTypeShift != link)
 	e.readZip64(r[entrySize+nameSize:][:extraSize])
+	isFolder := strings.HasSuffix(e.name, "/") && e.size == 0
+	e.isRegular = !isFolder && (r[5] != unix || le.Uint32(r[38:])>>fileTypeShift != link)
 	// A member that lay outside the data would belong to no piece, and be lost.
 	if min(e.offset, e.storedSize, e.size) < 0 || e.storedSize >= d.start-d.base-e.offset {
 		return zipEntry{}, errNotZip
 	}
 	e.offset += d.base
 	return e, nil
+}
+
+// withSlashes replaces the backslashes that some programs on Windows write, against the standard. In a name
+// that is not UTF-8, the same byte may be the second of a character in Shift JIS, Big5 or GBK, and then it stays.
+func withSlashes(name []byte) string {
+	if utf8.Valid(name) {
+		return strings.ReplaceAll(string(name), `\`, "/")
+	}
+	const firstLeadByte = 0x81
+	for i := 0; i < len(name); i++ {
+		if name[i] >= firstLeadByte {
+			i++
+		} else if name[i] == '\\' {
+			name[i] = '/'
+		}
+	}
+	return string(name)
 }
 
 func (d *zipDirectory) extendRecord(size int) error {

@@ -20,6 +20,8 @@ const (
 	ArchiveWindow
 	// Member is a member of an archive that must be held whole.
 	Member
+	// Names is what an archive's reader remembers of the members that it has passed.
+	Names
 	Record
 	// Word is the text that a scanner has not consumed yet.
 	Word
@@ -30,6 +32,8 @@ const (
 	// Values is what the values of a page or a record take once they are decoded.
 	Values
 	Dictionary
+	// Groups is the copy of a record that is in several groups.
+	Groups
 	uses
 )
 

@@ -74,7 +74,7 @@ func (r *Reader) Line() (line []byte, offset int64, err error) {
 		}
 		searched = length
 		if short := r.makeRoom(length + 1); short != nil {
-			return nil, offset, r.Refuse(short, 0, func(block []byte) int { return bytes.IndexAny(block, "\n\r") })
+			return nil, offset, r.Refuse(short, func(block []byte) int { return bytes.IndexAny(block, "\n\r") })
 		}
 		r.read()
 	}
@@ -100,6 +100,16 @@ func (r *Reader) Unread() (data []byte, ended bool) {
 	return r.data[r.start:r.end], r.err == io.EOF //nolint:errorlint // A reader returns io.EOF itself.
 }
 
+// Peek returns the next n bytes without passing them, or all that are left. whole says that the source ends with them.
+func (r *Reader) Peek(n int) (data []byte, whole bool, err error) {
+	for data, whole = r.Unread(); len(data) <= n && !whole; data, whole = r.Unread() {
+		if err := r.More(); err != nil {
+			return nil, false, err
+		}
+	}
+	return data[:min(len(data), n)], len(data) <= n, nil
+}
+
 // Skip passes over the first n bytes of Unread.
 func (r *Reader) Skip(n int) { r.start += n }
 
@@ -122,9 +132,9 @@ func (r *Reader) More() error {
 }
 
 // Refuse measures the record at the start of Unread, which does not fit, so that the error can name all the memory that it
-// needs. findEnd is given one block of the record after another, and returns where the record ends, or -1. copies is how
-// many times the buffer's size the caller needs beside it. Any error but a ShortError is returned as it is.
-func (r *Reader) Refuse(short error, copies int, findEnd func(block []byte) int) error {
+// needs. findEnd is given one block of the record after another, and returns where the record ends, or -1.
+// Any error but a ShortError is returned as it is.
+func (r *Reader) Refuse(short error, findEnd func(block []byte) int) error {
 	if _, ok := errors.AsType[ShortError](short); !ok {
 		return short
 	}
@@ -143,8 +153,8 @@ func (r *Reader) Refuse(short error, copies int, findEnd func(block []byte) int)
 	if length > MaxRecord {
 		return ErrTooLong
 	}
-	size, peak := sizeFor(length + 1)
-	return tooLongFor(length, cmp.Or(r.budget.Check(Record, peak+int64(copies)*int64(size)), short))
+	_, peak := sizeFor(length + 1)
+	return tooLongFor(length, cmp.Or(r.budget.Check(Record, peak), short))
 }
 
 func tooLongFor(length int, short error) error {

@@ -99,3 +99,22 @@ func TestWideTextIsToldFromTextWithZeroBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestCodesThatTheStandardHasAndTheLibraryLacks(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ label, stored, want string }{
+		{"gbk", "a\xAA\xA1\xB1\xB1\xAA\xA1", "a\uE000北\uE000"},
+		{"gb18030", "\xFE\xFE\xA1\x40\xA7\xA0\xA3\xA0", "\uE4C5\uE4C6\uE765\u3000"},
+		{"gb18030", "\xA8\xBC\xA6\xD9\xFE\x59\x81\x35\xF4\x37\x90\x30\x81\x30", "ḿ\uFE10\u9FB4\uE7C7\U00010000"},
+		{"shift_jis", "\xF0\x40\x95\x5C\xF9\xFC", "\uE000表\uE757"},
+	} {
+		charset, _ := ByLabel(c.label)
+		for _, decoder := range []transform.Transformer{charset.Strict(), charset.Replacing()} {
+			for _, stored := range []io.Reader{strings.NewReader(c.stored), iotest.OneByteReader(strings.NewReader(c.stored))} {
+				if got, err := io.ReadAll(transform.NewReader(stored, decoder)); string(got) != c.want || err != nil {
+					t.Errorf("%s: got %+q (%v), want %+q", c.label, got, err, c.want)
+				}
+			}
+		}
+	}
+}

@@ -45,11 +45,7 @@ func (s *strict) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 		}
 	}
 	for written, read = 0, 0; written+utf8.UTFMax <= len(dst); {
-		// The output has room for just one U+FFFD, which shows exactly which bytes caused it.
-		out, in, err := s.Transformer.Transform(dst[written:][:len(replacement)], src[read:], atEOF)
-		if out == 0 && in == 0 {
-			out, in, err = s.Transformer.Transform(dst[written:][:utf8.UTFMax], src[read:], atEOF)
-		}
+		out, in, err := decodeOne(s.Transformer, dst[written:], src[read:], atEOF)
 		if bytes.Equal(dst[written:][:out], replacement) && !bytes.Equal(src[read:][:in], s.genuine) {
 			return written, read, InvalidError{s.charset, src[read], s.passed + int64(read)}
 		}
@@ -58,6 +54,14 @@ func (s *strict) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 		}
 	}
 	return written, read, transform.ErrShortDst
+}
+
+// decodeOne gives a decoder room for just one U+FFFD, which shows exactly which bytes caused it.
+func decodeOne(decoder transform.Transformer, dst, src []byte, atEOF bool) (written, read int, err error) {
+	if written, read, err = decoder.Transform(dst[:min(len(dst), len(replacement))], src, atEOF); written == 0 && read == 0 {
+		return decoder.Transform(dst[:min(len(dst), utf8.UTFMax)], src, atEOF)
+	}
+	return written, read, err
 }
 
 // SourceOffset says which offset in a source corresponds to an offset in its decoded text.

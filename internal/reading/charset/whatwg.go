@@ -5,16 +5,19 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/transform"
 )
 
-// asInStandard corrects two places where the library rejects bytes that the WHATWG Encoding Standard accepts.
+// asInStandard corrects the places where the library rejects bytes that the WHATWG Encoding Standard accepts.
 func asInStandard(e encoding.Encoding) encoding.Encoding {
-	if e == simplifiedchinese.GBK {
-		return simplifiedchinese.GB18030 // The standard has one decoder for both.
-	}
-	if e == charmap.ISO8859_8I {
+	switch e {
+	case simplifiedchinese.GBK, simplifiedchinese.GB18030: // The standard has one decoder for both.
+		return completed{simplifiedchinese.GB18030, missingInGB18030}
+	case japanese.ShiftJIS:
+		return completed{e, missingInShiftJIS}
+	case charmap.ISO8859_8I:
 		e = charmap.ISO8859_8
 	}
 	if table, ok := e.(*charmap.Charmap); ok {

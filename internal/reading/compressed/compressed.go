@@ -4,6 +4,7 @@ package compressed
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,7 @@ func IsUnsupported(err error) bool {
 
 // Decoder reads one file after another, and reuses the buffers that are costly to set up.
 type Decoder struct {
+	ctx     context.Context // It is stored because an io.Reader takes no context.
 	budget  *buffer.Budget
 	use     buffer.Use
 	input   *bufio.Reader
@@ -40,16 +42,36 @@ type Decoder struct {
 	window int64
 }
 
-// NewDecoder returns a Decoder that takes its windows from budget.
-func NewDecoder(budget *buffer.Budget) *Decoder { return &Decoder{budget: budget, use: buffer.Window} }
+// NewDecoder returns a Decoder that takes its windows from budget, and whose readers fail once ctx has ended.
+func NewDecoder(ctx context.Context, budget *buffer.Budget) *Decoder {
+	return &Decoder{ctx: ctx, budget: budget, use: buffer.Window}
+}
 
 // NewArchiveDecoder returns a Decoder for an archive, whose members may need a Decoder of their own.
-func NewArchiveDecoder(budget *buffer.Budget) *Decoder {
-	return &Decoder{budget: budget, use: buffer.ArchiveWindow}
+func NewArchiveDecoder(ctx context.Context, budget *buffer.Budget) *Decoder {
+	return &Decoder{ctx: ctx, budget: budget, use: buffer.ArchiveWindow}
 }
 
 // Open starts to decompress a source. The reader that it returned before must no longer be used.
 func (d *Decoder) Open(format Format, source io.Reader) (io.Reader, error) {
+	text, err := d.open(format, source)
+	return stoppable{d.ctx, text}, err
+}
+
+// stoppable looks at its context before each read, because a few stored bytes can hold gigabytes of text.
+type stoppable struct {
+	ctx  context.Context
+	text io.Reader
+}
+
+func (s stoppable) Read(p []byte) (int, error) {
+	if s.ctx.Err() != nil {
+		return 0, context.Cause(s.ctx)
+	}
+	return s.text.Read(p)
+}
+
+func (d *Decoder) open(format Format, source io.Reader) (io.Reader, error) {
 	if d.input == nil {
 		d.input = bufio.NewReaderSize(nil, 128<<10)
 	}

@@ -1,9 +1,11 @@
 package compressed
 
 import (
+	"bytes"
 	"cmp"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -42,7 +44,7 @@ func compress(t *testing.T, format Format, text string) string {
 }
 
 func decompress(format Format, stored string, memory int64) (string, error) {
-	reader, err := NewDecoder(buffer.NewBudget(memory)).Open(format, strings.NewReader(stored))
+	reader, err := NewDecoder(context.Background(), buffer.NewBudget(memory)).Open(format, strings.NewReader(stored))
 	if err != nil {
 		return "", err
 	}
@@ -99,12 +101,12 @@ func TestPiecesMakeUpTheTextAndEndAtSeparators(t *testing.T) {
 	for format := range writers {
 		file := fileOf(format, compress(t, format, prose))
 		var err error
-		if file.Blocks, file.TextSize, err = Measure(file); err != nil || file.Blocks < 2 && file.TextSize != int64(len(prose)) {
+		if file.Blocks, file.TextSize, err = Measure(t.Context(), file); err != nil || file.Blocks < 2 && file.TextSize != int64(len(prose)) {
 			t.Fatalf("%s measures as %+v (%v)", format, file.File, err)
 		}
 		var texts []string
 		for start, step := int64(0), file.Size/3+1; start < file.Size; start += step {
-			piece, err := NewDecoder(buffer.NewBudget(1<<30)).OpenPiece(file, start, min(start+step, file.Size), "\n")
+			piece, err := NewDecoder(context.Background(), buffer.NewBudget(1<<30)).OpenPiece(file, start, min(start+step, file.Size), "\n")
 			text, readErr := io.ReadAll(piece)
 			before := strings.Join(texts, "")
 			if err = cmp.Or(err, readErr, piece.Close()); err != nil || len(text) == 0 || piece.Offset != int64(len(before)) || start > 0 && !strings.HasSuffix(before, "\n") {
@@ -125,5 +127,22 @@ func TestReadingAheadKeepsTheTextAndItsError(t *testing.T) {
 	defer ahead.Close()
 	if got, err := io.ReadAll(ahead); string(got) != text || !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %d of %d bytes, and %v", len(got), len(text), err)
+	}
+}
+
+func TestDecompressionStopsWithItsContext(t *testing.T) {
+	t.Parallel()
+	var stored bytes.Buffer
+	w := gzip.NewWriter(&stored)
+	if _, err := w.Write(make([]byte, 1<<20)); errors.Join(err, w.Close()) != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	text, err := NewDecoder(ctx, buffer.NewBudget(1<<30)).Open(Gzip, &stored)
+	if cancel(); err == nil {
+		_, err = io.Copy(io.Discard, text)
+	}
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the context's error", err)
 	}
 }

@@ -1,6 +1,7 @@
 package compressed
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -20,7 +21,7 @@ const (
 
 // Measure tells the planner how a file can be cut. It returns the number of blocks if the file has
 // an index of several, and otherwise an estimate of the length of its text. It returns neither for bzip2.
-func Measure(f File) (blocks, textSize int64, err error) {
+func Measure(ctx context.Context, f File) (blocks, textSize int64, err error) {
 	switch f.Format {
 	case Bzip2:
 		return 0, 0, nil
@@ -32,7 +33,7 @@ func Measure(f File) (blocks, textSize int64, err error) {
 		return int64(len(index.blocks)), 0, err
 	default:
 	}
-	estimate, err := sample(f)
+	estimate, err := sample(ctx, f)
 	if _, short := errors.AsType[buffer.ShortError](err); short {
 		textSize, err = statedSize(f, 0)
 		return 0, textSize, err
@@ -47,8 +48,8 @@ func Measure(f File) (blocks, textSize int64, err error) {
 	return 0, estimate, err
 }
 
-func sample(f File) (textSize int64, err error) {
-	d := NewDecoder(buffer.NewBudget(sampleMemory))
+func sample(ctx context.Context, f File) (textSize int64, err error) {
+	d := NewDecoder(ctx, buffer.NewBudget(sampleMemory))
 	body, err := f.Open(0, f.Size)
 	if err != nil {
 		return 0, err

@@ -110,7 +110,8 @@ func (p *Piece) openBzip2Blocks() error {
 		return err
 	}
 	blocks := p.decoder.bzip2
-	if p.text, p.own, p.inBlocks = blocks, blocks.Own, true; p.start > 0 {
+	p.text, p.own, p.inBlocks = stoppable{p.decoder.ctx, blocks}, blocks.Own, true
+	if p.start > 0 {
 		p.Offset = -1
 	}
 	return blocks.ResetPiece(p.seek, p.start, p.end)

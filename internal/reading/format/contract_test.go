@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -77,7 +78,7 @@ type subject struct {
 
 // open reads the piece of a file from start to end. It asks for the sample's field, and for one that no record has.
 func (s subject) open(file string, start, end int) (record.Reader, error) {
-	src := record.NewSource(s.reading, buffer.NewBudget(1<<30))
+	src := record.NewSource(context.Background(), s.reading, buffer.NewBudget(1<<30))
 	src.Piece = job.Piece{File: job.File{Location: "file", Size: int64(len(file))}, Start: int64(start), End: int64(end)}
 	if src.Fields, src.Counted = []string{s.field}, 1; s.HasRecords {
 		src.Fields = append(src.Fields, "missing")
@@ -188,7 +189,7 @@ func fieldsAreDescribed(t *testing.T, s subject) {
 	}
 
 	// A reader that is asked for no field offers the one that the file has.
-	src := record.NewSource(s.reading, buffer.NewBudget(1<<30))
+	src := record.NewSource(context.Background(), s.reading, buffer.NewBudget(1<<30))
 	src.Size, src.End = int64(len(file)), int64(len(file))
 	src.Open = func(offset, length int64) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(file[offset:][:length])), nil

@@ -16,9 +16,7 @@ var (
 	datasetMetadata = []string{"dataset_info.json", "dataset_infos.json", "dataset_dict.json"}
 )
 
-func baseName(at job.Location) string {
-	return strings.ToLower(string(at[strings.LastIndexAny(string(at), `/\`)+1:]))
-}
+func baseName(at job.Location) string { return strings.ToLower(at.Base()) }
 
 // IsNamedAsDescription reports whether a file has the name of one that describes a dataset, such as README.md.
 func IsNamedAsDescription(at job.Location) bool {
@@ -45,7 +43,7 @@ type JSONSurvey struct {
 func (s *JSONSurvey) Add(file job.File, k Kind) {
 	switch {
 	case s.hasOthers:
-	case k.suffix == ".json":
+	case k.Suffix == ".json":
 		if compressed := k.Compression != ""; s.sample == nil || compressed && !s.compressed {
 			s.sample, s.compressed = new(file), compressed
 		}
@@ -59,7 +57,7 @@ func (s *JSONSurvey) Add(file job.File, k Kind) {
 // Dataset returns one of the files if they are a dataset that a job would count as
 // plain text by mistake. A dataset is all JSON, or compressed JSON with its descriptions.
 func (s *JSONSurvey) Dataset(reading job.Reading) *job.File {
-	if reading.InputFormat != job.FormatByName || reading.Field != "" || s.hasOthers || s.hasDescriptions && !s.compressed {
+	if !reading.IsGuessed() || s.hasOthers || s.hasDescriptions && !s.compressed {
 		return nil
 	}
 	return s.sample

@@ -33,8 +33,8 @@ type Format struct {
 	// plain text if TextWithoutField is set, and otherwise refuses it.
 	DefaultField     string
 	TextWithoutField bool
-	// AlwaysUTF8 says that --encoding does not apply, and CanSkip says that --skip-bad-records does.
-	AlwaysUTF8, CanSkip bool
+	// AlwaysUTF8 says that --encoding does not apply. CanSkip says that --skip-bad-records does, and HasLists that --records does.
+	AlwaysUTF8, CanSkip, HasLists bool
 
 	// Cuts says where its text may be cut. The zero value is for a format in which only
 	// a reader that started at the top can tell where a record starts.
@@ -47,7 +47,7 @@ type Format struct {
 	// Ratio, if set, is about how many times smaller the format's own compression makes text.
 	Ratio int64
 
-	// Open starts to read a piece. Rows does so for an earlier result in this format.
+	// Open starts to read a piece, or returns io.EOF if it has no records. Rows does so for an earlier result in this format.
 	Open func(*record.Source) (record.Reader, error)
 	Rows func(*record.Source) iter.Seq2[*result.Row, error]
 }
@@ -59,9 +59,9 @@ var Formats = []*Format{
 	{Name: "lines", Cuts: afterLineFeeds, Open: plaintext.OpenLines},
 	{
 		Name: jsonLines, Suffixes: []string{".jsonl", ".ndjson"},
-		HasRecords: true, CanSkip: true, Cuts: betweenLines, Cost: 1, Open: jsonrecord.OpenLines,
+		HasRecords: true, CanSkip: true, HasLists: true, Cuts: betweenLines, Cost: 1, Open: jsonrecord.OpenLines,
 	},
-	{Name: multilineJSON, HasRecords: true, CanSkip: true, Cost: 1, Open: jsonrecord.Open},
+	{Name: JSON, HasRecords: true, CanSkip: true, HasLists: true, Cost: 1, Open: jsonrecord.Open},
 	{
 		Name: "csv", Suffixes: []string{".csv"},
 		HasRecords: true, TextWithoutField: true, CanSkip: true, Cost: 1, Open: csvrecord.CSV.Open,
@@ -82,10 +82,11 @@ var Formats = []*Format{
 	{Name: job.CountsInput, Cuts: betweenLines, Rows: result.LineRows},
 }
 
-// A file with no better clue is JSON Lines if the job names a field, unless its first bytes show the other layout of JSON.
+// A file with no better clue is JSON Lines if the job names a field, unless its first bytes show the other layout.
 const (
-	jsonLines     job.InputFormat = "jsonl"
-	multilineJSON job.InputFormat = "json"
+	jsonLines job.InputFormat = "jsonl"
+	// JSON is the layout whose records may span lines, and may be in arrays.
+	JSON job.InputFormat = "json"
 )
 
 // Named returns the format that has a name, or nil.

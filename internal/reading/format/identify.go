@@ -15,6 +15,7 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 	"github.com/wordmill/wordmill/internal/reading/format/jsonrecord"
+	"github.com/wordmill/wordmill/internal/reading/format/warc"
 	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
@@ -35,6 +36,8 @@ type Identifier struct {
 	reading  job.Reading
 	declared charset.Charset
 	textCuts Cuts
+	// readsJSONAsText says that the job has its own way to find words in a line, which may well be meant for JSON.
+	readsJSONAsText bool
 }
 
 // NewIdentifier returns the Identifier of a job whose settings have been checked.
@@ -43,7 +46,7 @@ func NewIdentifier(spec job.Spec) *Identifier {
 	if err != nil {
 		panic(err)
 	}
-	return &Identifier{spec.Reading, declared, TextCuts(spec)}
+	return &Identifier{spec.Reading, declared, TextCuts(spec), spec.Counting.Regex != "" || spec.Counting.Mapper != ""}
 }
 
 // Identify tells how a file is read: by its name, by what the planner has noted in it, and by its first bytes.
@@ -78,20 +81,20 @@ func (id *Identifier) Note(file *job.File, k Kind) {
 }
 
 func (id *Identifier) byName(file job.File) (Kind, error) {
-	name := strings.ToLower(string(file.Location))
+	name := strings.ToLower(file.Location.Base())
 	last := path.Ext(name)
-	k := Kind{Format: Named(job.TextInput), Compression: compressed.BySuffix(last), Charset: id.declared, suffix: last}
+	k := Kind{Format: Named(job.TextInput), Compression: compressed.BySuffix(last), Charset: id.declared, Suffix: last}
 	before := path.Ext(strings.TrimSuffix(name, last))
 	if inner := withSuffix(before); k.Compression != "" || last == ".snappy" && inner != nil && inner.ReadsRanges {
-		k.suffix = before
+		k.Suffix = before
 	}
-	named, implied := archive.BySuffix(k.suffix)
+	named, implied := archive.BySuffix(k.Suffix)
 	k.Archive, k.Compression = cmp.Or(file.Archive, named), cmp.Or(compressed.Format(file.Compression), k.Compression, implied)
 	if k.Archive != "" {
 		return k, nil
 	}
 
-	chosen, hasField, bySuffix := id.reading.InputFormat, id.reading.Field != "", withSuffix(k.suffix)
+	chosen, hasField, bySuffix := id.reading.InputFormat, id.reading.Field != "", withSuffix(k.Suffix)
 	k.IsResult = chosen == job.CountsInput
 	switch {
 	case file.Format != "" && Named(file.Format) == nil:
@@ -102,10 +105,16 @@ func (id *Identifier) byName(file job.File) (Kind, error) {
 		k.Format = bySuffix
 	case chosen != job.FormatByName:
 		k.Format = Named(chosen)
-	case slices.Contains(unsupported, k.suffix):
-		return k, record.FileErrorf("is a %s file, which Wordmill cannot read: unpack it%s", k.suffix, record.OrLeaveOut(file.Location))
+	case slices.Contains(unsupported, k.Suffix):
+		return k, record.FileErrorf("is a %s file, which Wordmill cannot read: unpack it%s", k.Suffix, record.OrLeaveOut(file.Location))
+	case k.Suffix == ".warc" || k.Suffix == ".wat":
+		return k, refuseWARC(file.Location)
+	case id.reading.Records != "" && bySuffix != nil && !bySuffix.HasLists:
+		return k, record.FileErrorf("is not JSON, so --records does not apply to it: count it in a job of its own%s", record.OrLeaveOut(file.Location))
 	case bySuffix != nil && (hasField || !bySuffix.TextWithoutField):
 		k.Format = bySuffix
+	case id.reading.Records != "":
+		k.Format = Named(JSON)
 	case hasField:
 		k.Format = Named(jsonLines)
 	}
@@ -142,6 +151,8 @@ func (id *Identifier) byBytes(k *Kind, name job.Location, head Head) error {
 	k.Charset, k.Mark = id.declared.ByMark(text)
 	guessed := id.reading.InputFormat == job.FormatByName
 	switch shown := find(func(f *Format) bool { return f.Signature != nil && f.Signature(text) }); {
+	case shown == nil && guessed && k.DefaultField == "" && warc.HasSignature(text):
+		return refuseWARC(name)
 	case shown == nil || shown == k.Format:
 	case !shown.ReadsRanges && guessed:
 		return record.FileErrorf("is a %s file, but its name does not say so: give --input-format %s to count its records, or --input-format text to count all of it",
@@ -151,16 +162,32 @@ func (id *Identifier) byBytes(k *Kind, name job.Location, head Head) error {
 		k.Format = shown
 		return nil
 	}
-	if k.Name == jsonLines && isMultilineJSON(*k, text) {
-		k.Format = Named(multilineJSON)
-	}
+	id.chooseJSON(k, name, text)
 	return id.checkText(name, *k, text)
 }
 
-func isMultilineJSON(k Kind, head []byte) bool {
-	text := head[k.Mark:]
+// chooseJSON tells the two layouts of JSON apart, and recognizes JSON where no suffix can show it.
+func (id *Identifier) chooseJSON(k *Kind, name job.Location, head []byte) {
+	// What follows the dot in a name such as events.2024-01-31 or part-0.c000 says nothing about the content.
+	isUnnamed := k.Suffix == "" || strings.ContainsAny(k.Suffix, "0123456789")
+	if k.Name != jsonLines && (!id.reading.IsGuessed() || id.readsJSONAsText || k.Name != job.TextInput || !isUnnamed) {
+		return
+	}
+	text, whole := head[k.Mark:], len(head) < HeadSize
 	if !k.Charset.IsUTF8() {
 		text, _, _ = transform.Bytes(k.Charset.Replacing(), text)
 	}
-	return jsonrecord.IsMultiline(text, len(head) < HeadSize)
+	if k.Name == jsonLines {
+		if jsonrecord.IsMultiline(text, whole) {
+			k.Format = Named(JSON)
+		}
+		return
+	}
+	// Among other files, one with another shape is most likely a program's settings.
+	switch shape := jsonrecord.ShapeOf(text, whole); {
+	case shape == jsonrecord.Lines:
+		k.Format = Named(jsonLines)
+	case shape != jsonrecord.NotJSON && name == record.StandardInputName:
+		k.Format = Named(JSON)
+	}
 }

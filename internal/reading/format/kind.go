@@ -23,8 +23,8 @@ type Kind struct {
 	Mark    int
 	// Cuts says where this file's text may be cut, which may be in fewer places than its format allows.
 	Cuts Cuts
-	// suffix is the name's suffix in lower case, after any suffix for compression.
-	suffix string
+	// Suffix is the name's suffix in lower case, after any suffix for compression.
+	Suffix string
 }
 
 // IsPlain reports whether all of the file's text is counted.

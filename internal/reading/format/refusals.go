@@ -13,6 +13,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/format/warc"
 	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
@@ -24,6 +25,10 @@ const (
 
 // unsupported lists the suffixes of archives and compressions that cannot be read.
 var unsupported = []string{".7z", ".rar", ".lz4", ".lzma", ".lzo", ".snappy"}
+
+func refuseWARC(name job.Location) error {
+	return record.FileErrorf("%w, or give --input-format text to count its headers and markup too%s", warc.ErrNotWET, record.OrLeaveOut(name))
+}
 
 // checkText refuses the files that would be read without any error and give wrong counts.
 // It runs for every file, so it makes only quick tests.

@@ -3,18 +3,24 @@ package input
 import (
 	"archive/tar"
 	"archive/zip"
+	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/archive"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/store"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -74,7 +80,7 @@ func TestEachMemberIsAFile(t *testing.T) {
 		}
 	})
 	records := trial{reading: job.Reading{Field: "text"}, files: testenv.Files{
-		"a.jsonl": `{"text":"red"}`, "b.json": "[\n{\"text\":\"fox\"}]", "c.csv": "id,text\n1,hen\n", "d.parquet": fixture(t, "arrow-v2"),
+		"a.jsonl": `{"text":"red"}`, "b.json": "[\n{\"text\":\"fox\"}]", "c.csv": "id,text\n1,hen\n", "d.parquet": fixture(t, "polars"),
 	}}
 	want := records.run(t)
 	must(t, want.err)
@@ -212,4 +218,99 @@ func FuzzArchive(f *testing.F) {
 		name := map[bool]string{true: "a.zip", false: "a.tar"}[isZip]
 		wantSameAtSplitSize(t, trial{files: testenv.Files{name: data}}, int64(len(data)/4+1))
 	})
+}
+
+func TestALinkInATarCountsAsInTheUnpackedFolder(t *testing.T) {
+	t.Parallel()
+	var packed strings.Builder
+	w := tar.NewWriter(&packed)
+	large := strings.Repeat("owl ", memberStartSize/2)
+	for _, header := range []tar.Header{
+		{Name: "./a.bak", Linkname: "red"}, {Name: "b.txt", Linkname: "fox"}, {Name: "c.bak", Linkname: "hen"}, {Name: "large.bak", Linkname: large},
+		{Name: "a.txt", Typeflag: tar.TypeLink, Linkname: "./a.bak"}, {Name: "b2.txt", Typeflag: tar.TypeLink, Linkname: "b.txt"},
+		{Name: "d.txt", Typeflag: tar.TypeLink, Linkname: "large.bak"}, {Name: "e.txt", Typeflag: tar.TypeLink, Linkname: "large.bak"},
+		{Name: "f/b.txt", Typeflag: tar.TypeSymlink, Linkname: "../b.txt"}, {Name: "f/out.txt", Typeflag: tar.TypeSymlink, Linkname: "../absent"},
+		{Name: "f/c.txt", Typeflag: tar.TypeSymlink, Linkname: "../c.bak"}, {Name: "c.txt", Typeflag: tar.TypeSymlink, Linkname: "c.bak"},
+		{Name: "lost", Typeflag: tar.TypeLink, Linkname: "absent"},
+	} {
+		var content string
+		if header.Typeflag == 0 {
+			content, header.Size, header.Linkname = header.Linkname, int64(len(header.Linkname)), ""
+		}
+		must(t, w.WriteHeader(&header))
+		_, err := io.WriteString(w, content)
+		must(t, err)
+	}
+	must(t, w.Close())
+	for name, content := range map[string]string{"a.tar": packed.String(), "a.tgz": gzipped(t, packed.String())} {
+		tr := trial{files: testenv.Files{name: content}, members: job.PathFilter{Include: []string{"*.txt"}}}
+		for _, tr.splitSize = range []int64{0, int64(len(content) / 3)} {
+			tr.run(t).wantWords(t, "red fox fox hen "+large+large)
+		}
+		tr.members.Include = nil
+		wantError(t, tr.run(t).err, "lost is a link to absent")
+	}
+}
+
+func zipOfNames(t *testing.T, names ...string) string {
+	t.Helper()
+	var packed strings.Builder
+	w := zip.NewWriter(&packed)
+	for _, name := range names {
+		member, err := w.CreateHeader(&zip.FileHeader{Name: name})
+		must(t, err)
+		_, err = io.WriteString(member, "red")
+		must(t, err)
+	}
+	must(t, w.Close())
+	return packed.String()
+}
+
+func TestNoMemberOfAZipIsLost(t *testing.T) {
+	t.Parallel()
+	zipped := zipOfNames(t, encoded(t, "shift_jis", "予定表"), encoded(t, "big5", "許.功"), encoded(t, "shift_jis", `表\.hidden`), `a\.hidden`)
+	trial{files: testenv.Files{"a.zip": zipped}}.run(t).wantWords(t, "red red")
+	trial{files: testenv.Files{"a.zip": "MZ, a program" + zipped}}.run(t).wantWords(t, "red red")
+	for _, joined := range []string{zipped + zipped, zipped + zipped[:40]} {
+		wantError(t, trial{files: testenv.Files{"a.zip": joined}}.run(t).err, "several zip archives")
+	}
+}
+
+// countingStore counts the bytes that are read from it.
+type countingStore struct {
+	store.Store
+	read *atomic.Int64
+}
+
+func (s countingStore) Open(ctx context.Context, at job.Location, version string, offset, length int64) (io.ReadCloser, error) {
+	body, err := s.Store.Open(ctx, at, version, offset, length)
+	return &meteredRange{&meter{ctx: ctx, source: source{Piece: job.Piece{End: math.MaxInt64}}}, body, 0, s.read}, err
+}
+
+func TestManyTasksDoNotEachReadALargeDirectory(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for i := range 50_000 {
+		names = append(names, fmt.Sprint("folder/", i))
+	}
+	packed, err := os.Open("testdata/many-groups.parquet.gz")
+	must(t, err)
+	defer packed.Close()
+	unpacked, err := gzip.NewReader(packed)
+	must(t, err)
+	table, err := io.ReadAll(unpacked)
+	must(t, err)
+
+	// Each piece reads the end of its file, which says how large the directory is.
+	const pieces, tail = 20, 16 << 10
+	for count, tr := range map[uint64]trial{
+		50_000: {files: testenv.Files{"a.zip": zipOfNames(t, names...)}},
+		3000:   {files: testenv.Files{"a.parquet": string(table)}, reading: job.Reading{Field: "text"}},
+	} {
+		size := int64(len(tr.files["a.zip"]) + len(tr.files["a.parquet"]))
+		tr.splitSize, tr.read = size/pieces, new(atomic.Int64)
+		if tr.run(t).want(t, testenv.Tally{"red": count}); tr.read.Load() > 3*size+pieces*tail {
+			t.Errorf("%d bytes were read of a file of %d", tr.read.Load(), size)
+		}
+	}
 }

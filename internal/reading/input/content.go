@@ -40,7 +40,7 @@ func newOpener(ctx context.Context, spec job.Spec, allowance int64, progress *at
 		spec:       spec,
 		identifier: format.NewIdentifier(spec),
 		progress:   progress,
-		records:    record.NewSource(spec.Reading, buffer.NewBudget(allowance)),
+		records:    record.NewSource(ctx, spec.Reading, buffer.NewBudget(allowance)),
 		storedHead: make([]byte, format.HeadSize),
 		textHead:   make([]byte, format.HeadSize),
 	}
@@ -74,7 +74,7 @@ func (o *opener) open(src source) (*content, error) {
 	if transcoder := c.transcoder(); transcoder != nil {
 		text = transform.NewReader(bufio.NewReaderSize(text, 64<<10), transcoder)
 	}
-	o.records.Piece, o.records.Open = src.Piece, c.stored.open
+	o.records.Piece, o.records.Open, o.records.ReadsRanges = src.Piece, c.stored.open, c.kind.ReadsRanges
 	o.records.Text.Reset(text)
 	return c, nil
 }

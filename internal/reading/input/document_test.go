@@ -60,13 +60,19 @@ func (tr trial) documents(t testing.TB, indivisible job.Span) []string {
 // wantDocuments holds that the documents are the same at any split size.
 func (tr trial) wantDocuments(t *testing.T, want ...string) {
 	t.Helper()
+	tr.wantInGroups(t, len(want), want...)
+}
+
+// wantInGroups is wantDocuments where so many documents are given once for each of their groups.
+func (tr trial) wantInGroups(t *testing.T, documents int, want ...string) {
+	t.Helper()
 	for _, tr.splitSize = range []int64{0, 7} {
 		if got := tr.documents(t, job.Document); !slices.Equal(got, want) {
 			t.Errorf("with splits of %d bytes, got %q, want %q", tr.splitSize, got, want)
 		}
 	}
-	if got := tr.run(t).counters.Documents; got != int64(len(want)) {
-		t.Errorf("%d documents were counted, want %d", got, len(want))
+	if got := tr.run(t).counters.Documents; got != int64(documents) {
+		t.Errorf("%d documents were counted, want %d", got, documents)
 	}
 }
 

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -23,6 +24,7 @@ func (longWordError) Error() string { return "a word is too long" }
 // feeder passes one text after another to a scanner, as blocks of valid UTF-8.
 // The offsets in its errors count from the start of the text.
 type feeder struct {
+	ctx     context.Context
 	scanner words.Scanner
 	budget  *buffer.Budget
 	buffer  []byte
@@ -32,10 +34,10 @@ type feeder struct {
 	passed                 int64
 }
 
-func newFeeder(scanner words.Scanner, budget *buffer.Budget, expectedBytes int64) *feeder {
+func newFeeder(ctx context.Context, scanner words.Scanner, budget *buffer.Budget, expectedBytes int64) *feeder {
 	const minBlock = 512
 	size := int(min(blockSize, expectedBytes+minBlock))
-	return &feeder{scanner: scanner, budget: budget, buffer: paddedBuffer(size), limit: size}
+	return &feeder{ctx: ctx, scanner: scanner, budget: budget, buffer: paddedBuffer(size), limit: size}
 }
 
 func paddedBuffer(size int) []byte { return make([]byte, size, size+words.Padding) }
@@ -97,6 +99,10 @@ func (f *feeder) write(data []byte) error {
 func (f *feeder) advance(n int) error {
 	if f.filled += n; f.filled < f.limit {
 		return nil
+	}
+	// A text with no words never reaches a sink, which would otherwise stop the task.
+	if f.ctx.Err() != nil {
+		return context.Cause(f.ctx)
 	}
 	block := charset.WholeRunes(f.buffer[:f.filled])
 	consumed, err := f.scan(block, false)

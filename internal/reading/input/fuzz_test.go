@@ -37,7 +37,7 @@ func FuzzSplits(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string, mode, counting, splitSize, readSize uint8) {
 		tr := trial{
-			files:    testenv.Files{"a": content},
+			files:    testenv.Files{"a.txt": content},
 			reading:  job.Reading{Encoding: fuzzedEncodings[int(mode/2)%len(fuzzedEncodings)], OnInvalid: job.ReplaceInvalid},
 			counting: fuzzedCountings[int(counting)%len(fuzzedCountings)],
 		}

@@ -32,7 +32,7 @@ func TestWideTextWithNoMarkIsRefused(t *testing.T) {
 	for _, label := range []string{"utf-16le", "utf-16be", "utf-32le", "utf-32be"} {
 		for _, text := range []string{"hi", "red fox\r\nred hen\r\n", "café — it’s 😀 here", "привет большой мир", `{"text":"a"}`} {
 			data := encoded(t, label, text)
-			for name, content := range map[string]string{"a": data, "a.gz": gzipped(t, data)} {
+			for name, content := range map[string]string{"a.txt": data, "a.txt.gz": gzipped(t, data)} {
 				tr := trial{files: testenv.Files{name: content}}
 				wantRefusal(t, tr, "give --encoding "+label)
 				tr.reading.Encoding = label

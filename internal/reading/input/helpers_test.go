@@ -58,6 +58,8 @@ func (s shortReader) Read(p []byte) (int, error) {
 
 // trial is a job's map phase, without the rest of the job.
 type trial struct {
+	// read, if set, counts all bytes that come from the store.
+	read      *atomic.Int64
 	files     testenv.Files
 	reading   job.Reading
 	counting  job.Counting
@@ -92,6 +94,9 @@ func (tr trial) runSplits(t testing.TB, splits []job.Split) outcome {
 		Store:  memoryStore{files: tr.files, readSize: tr.readSize, failure: tr.failure},
 		Spec:   job.Spec{Edition: job.CurrentEdition, Reading: tr.reading, Counting: tr.counting, Filter: tr.members},
 		Memory: 32<<20 + 2*cmp.Or(tr.allowance, 256<<20), Progress: new(atomic.Int64),
+	}
+	if tr.read != nil {
+		reader.Store = countingStore{reader.Store, tr.read}
 	}
 	o := outcome{tally: testenv.Tally{}}
 	sink := tallyInto(o.tally)

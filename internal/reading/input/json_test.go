@@ -77,7 +77,7 @@ func TestADamagedArrayIsNeverSkipped(t *testing.T) {
 
 func TestPathsGoThroughLists(t *testing.T) {
 	t.Parallel()
-	records("messages.content", `{"messages":[{"content":"red fox"},{"role":"x"},[{"content":["red",null,404,true]}],"y"]}`+"\n"+`{"messages":[]}`).
+	records("messages.content", `{"messages":[{"content":"red fox"},{"role":"x"},[{"content":["red",null,404,true]}],""]}`+"\n"+`{"messages":[]}`).
 		wantDocuments(t, "a.jsonl[]red fox\n|red\n|404\n|true\n|")
 	records("a", `{"a":["old"],"a":[1.50,NaN]}`).wantDocuments(t, "a.jsonl[]1.50\n|")
 
@@ -107,10 +107,10 @@ func TestTheGroupComesBeforeTheText(t *testing.T) {
 	tr.wantDocuments(t, "a.jsonl[词]a\tb\n|", "a.jsonl[7]c\n|", "a.jsonl[]d\n|")
 	tr.reading.By = "text"
 	tr.wantDocuments(t, "a.jsonl[a\tb]a\tb\n|", "a.jsonl[c]c\n|", "a.jsonl[d]d\n|")
-	tr.files["a.jsonl"] = `{"text":["a","b"]}`
-	wantError(t, tr.run(t).err, "only one group")
+	tr.files["a.jsonl"] = `{"text":["b","a","b"]}` + "\n" + `{"text":"c"}`
+	tr.wantInGroups(t, 2, "a.jsonl[a]b\n|a\n|b\n|", "a.jsonl[b]b\n|a\n|b\n|", "a.jsonl[c]c\n|")
 	tr.files["a.jsonl"] = `{"text":"` + strings.Repeat("a", group.MaxName+1) + `"}`
-	wantError(t, tr.run(t).err, "64 KiB")
+	wantError(t, tr.run(t).err, "4 KiB")
 }
 
 func TestAMissingCommaIsNamedWhereItIsMissing(t *testing.T) {
@@ -120,7 +120,7 @@ func TestAMissingCommaIsNamedWhereItIsMissing(t *testing.T) {
 
 func TestAFieldOfASkippedRecordIsNotFound(t *testing.T) {
 	t.Parallel()
-	tr := records("text", `{"text":"a","g":"x"}`+"\n"+`{"text":"b","title":"c","g":["x","y"]}`)
+	tr := records("text", `{"text":"a","g":"x"}`+"\n"+`{"text":"b","title":"c","g":{"x":"y"}}`)
 	tr.reading.MoreFields, tr.reading.By, tr.reading.SkipBadRecords = []string{"title"}, "g", true
 	o := tr.run(t).wantWords(t, "a")
 	wantError(t, o.counters.CheckField(tr.reading), `field "title"`)

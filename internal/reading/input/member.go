@@ -27,6 +27,9 @@ type memberContent struct {
 
 // load reads the member's start into a buffer. If its format reads ranges, all of it is loaded.
 func (m *memberContent) load(budget *buffer.Budget, reused []byte) error {
+	if m.start != nil {
+		return m.failure // Another link to the member has loaded it.
+	}
 	m.start = reused[:min(m.Size, memberStartSize)]
 	if _, err := io.ReadFull(&memberRange{m, 0}, m.start); err != nil {
 		return m.fail(err)

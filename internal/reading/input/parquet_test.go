@@ -79,8 +79,8 @@ func TestParquetFields(t *testing.T) {
 
 	tr = column(t, "shapes", "text")
 	tr.splitSize = 100
-	o := tr.run(t)
-	wantError(t, o.counters.CheckField(tr.reading), `"bytes", "id", "meta.title", "meta.year", "nothing", "required", "tags"`)
+	wantError(t, tr.run(t).err, "shapes.parquet has no record with the field", `"bytes", "id", "meta.title", "meta.year", "nothing", "required", "tags"`)
+	tr.reading.AllowMissingField = true
 	tr.files["polars.parquet"], tr.files["more.jsonl"] = fixture(t, "polars"), `{"text":"more"}`
 	tr.run(t).wantWords(t, rowText()+"more").wantRecords(t, 258, 46, 0)
 }
@@ -123,10 +123,31 @@ func TestParquetListsAndNumbers(t *testing.T) {
 		}
 		o := tr.run(t)
 		wantError(t, o.counters.CheckField(tr.reading), `"absent"`, `"labels.value", "large", "matrix", "messages.content", "real", "small"`)
-		wantError(t, column(t, name, "time").run(t).err, `"time" holds times`)
-		tr.reading.By = "matrix"
-		wantError(t, tr.run(t).err, "row 1", "only one group")
 	}
+}
+
+func TestEveryParquetTypeHasAText(t *testing.T) {
+	t.Parallel()
+	for field, want := range map[string]string{
+		"types ts": "2024-02-29T12:00:01.5 1969-12-31T23:59:59", "int96 ts": "2024-02-29T12:00:01.5 1969-12-31T23:59:59",
+		"types utc": "1970-01-01T00:00:00Z 1970-01-01T00:00:00.001Z", "types ns": "1970-01-01T00:00:00.000000001", "types t": "01:02:03 23:00:00.000005",
+		"types price": "-0.05 12.50", "int96 price": "-0.05 12.50", "types big": "-12345678901234567890.123 1.000",
+		"types id":   "01234567-89ab-cdef-0123-456789abcdef 02468acf-1357-9bde-0246-8acf13579bde",
+		"types laps": "1s 2s 3s", "types took": "1500ms -2ms", "types N": "7 8",
+		"deltas n": "2000000000 -2000000000 2000000000 5 7",
+	} {
+		name, field, _ := strings.Cut(field, " ")
+		column(t, name, field).run(t).wantWords(t, want)
+	}
+	want := testenv.Tally{"w0": 1}
+	for i := range 200 {
+		want[fmt.Sprint("w", i)]++
+	}
+	column(t, "categories", "c").run(t).want(t, want)
+
+	tr := column(t, "types", "text")
+	tr.reading.By = "laps"
+	tr.wantInGroups(t, 2, "types.parquet[1s]a\n|", "types.parquet[2s]a\n|", "types.parquet[3s]b\n|")
 }
 
 func TestParquetWithNoSuffix(t *testing.T) {

@@ -50,7 +50,7 @@ type Document struct {
 	// File is the name of the file, or of the archive's member, that holds the document.
 	File     job.Location
 	IsRecord bool
-	// Group is the value of the record's job.Reading.By, as valid UTF-8. It is empty if
+	// Group is a value of the document's job.Reading.By, as valid UTF-8. It is empty if
 	// the record has no such value, and it must be copied to be used after Begin returns.
 	Group []byte
 }
@@ -59,7 +59,7 @@ type Document struct {
 // receives the document's texts: one for a file, and one for each field or list item of a
 // record. Each text ends with a line feed unless it is empty, and its last block is scanned with atEnd.
 //
-// A record that has none of the job's fields is no document. If a plain text file is divided
+// A record in several groups is given once for each. One that has none of the job's fields is no document. If a plain text file is divided
 // among pieces, which job.Traits.Indivisible can forbid, each piece begins and ends a
 // document, whose text may be empty. An earlier result has no documents, but if the job
 // counts by group, Begin alone is called before Consumer.Counted receives the words of another group.
@@ -140,8 +140,15 @@ func (t *task) read(src source) error {
 	default:
 		err = t.counter.countRecords(c.kind.Format)
 	}
-	if err = c.finish(err); err == nil && c.piece != nil {
+	if err = c.finish(err); err != nil {
+		return err
+	}
+	if c.piece != nil {
 		t.records.Counters.BlockSums = bzip2.JoinSums(t.records.Counters.BlockSums, c.piece.Sums())
+	}
+	// Only the first piece speaks for a file, so that the answer does not depend on the splits.
+	if src.Start == 0 && !src.Whole() && !c.kind.IsResult && t.counter.lacksField() {
+		_, err = t.lookForField(src)
 	}
 	return err
 }

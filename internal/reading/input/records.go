@@ -2,21 +2,18 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 
-	"github.com/wordmill/wordmill/internal/counting/group"
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/record"
-	"github.com/wordmill/wordmill/internal/result"
 )
 
-// sampledRecords is the number of records whose field names are collected for a message.
-const sampledRecords = 200
+// recordsPerCheck is how often a counter looks at its context. A few stored bytes can hold billions of empty records.
+const recordsPerCheck = 16
 
 // counter passes the records of any format to a Consumer, and keeps the counters.
 type counter struct {
@@ -25,14 +22,9 @@ type counter struct {
 	documents Documents
 	feeder    *feeder
 	counted   words.Collector
-	// fields are the ones that the job names. sampled is how many records have had their own listed.
-	fields  []string
-	sampled int
 
-	// groupField is the index of the field that names the group, or -1. group is
-	// a copy of its value in the current record, and groupValues counts such values.
-	groupField, groupValues int
-	group                   record.Value
+	fieldSearch
+	groups
 
 	// These are addValue and keepGroup, which would otherwise be allocated for each record.
 	takeValue, takeGroup func(*record.Value) error
@@ -43,11 +35,10 @@ func newCounter(src *record.Source, consumer Consumer, expectedBytes int64) *cou
 	c := &counter{
 		src:       src,
 		documents: consumer.Documents,
-		feeder:    newFeeder(consumer.Text, src.Budget, expectedBytes),
+		feeder:    newFeeder(src.Context, consumer.Text, src.Budget, expectedBytes),
 		counted:   words.Collector{Sink: consumer.Counted},
-		fields:    src.Reading.FieldList(),
 	}
-	c.takeValue, c.takeGroup = c.addValue, c.keepGroup
+	c.fields, c.takeValue, c.takeGroup = src.Reading.FieldList(), c.addValue, c.keepGroup
 	src.MayJoin = consumer.Documents == nil
 	return c
 }
@@ -63,17 +54,23 @@ func (c *counter) total() job.ReadCounters {
 
 // countRecords reads the open piece.
 func (c *counter) countRecords(f *format.Format) (err error) {
-	c.chooseFields(f)
+	c.startPiece(f)
 	records, err := f.Open(c.src)
-	if err != nil {
+	if err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is not the end.
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, records.Close()) }()
+	before := *c.src.Counters
 	if f.HasRecords {
-		found, _ := c.lookAtFields(records)
-		c.src.Counters.FoundFields |= found
+		records = record.WithPartitions(records, c.src)
+		c.lookAtFields(records)
 	}
-	for {
+	for n := 1; ; n++ {
+		if n%recordsPerCheck == 0 && c.src.Context.Err() != nil {
+			return context.Cause(c.src.Context)
+		}
 		if err = records.Next(); err == nil {
 			err = c.countRecord(records)
 		} else if errors.Is(err, record.ErrSkipped) {
@@ -83,107 +80,77 @@ func (c *counter) countRecords(f *format.Format) (err error) {
 		case err == nil:
 		case errors.Is(err, record.ErrSkipped):
 			c.src.Counters.BadRecords++
-		case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is not the end.
-			if f.HasRecords && c.documents == nil {
-				return c.feeder.end()
-			}
-			return nil
+		case err == io.EOF: //nolint:errorlint // As above.
+			return c.endPiece(before)
 		default:
 			return err
 		}
 	}
 }
 
-func (c *counter) chooseFields(f *format.Format) {
-	if f == c.format {
-		return
-	}
-	fields := slices.Clip(c.fields)
-	if len(fields) == 0 || !f.HasRecords {
-		fields = []string{f.DefaultField}
-	}
-	c.format, c.src.Counted, c.groupField = f, len(fields), -1
-	if by := c.src.Reading.By; by != "" && f.HasRecords {
-		if !slices.Contains(fields, by) {
-			fields = append(fields, by)
+// endPiece takes the counters as they were when the piece began.
+func (c *counter) endPiece(before job.ReadCounters) error {
+	counters := c.src.Counters
+	if !c.format.HasRecords {
+		if c.src.Reading.By != "" && len(c.names) == 0 {
+			counters.Ungrouped += counters.Documents - before.Documents
 		}
-		c.groupField = slices.Index(fields, by)
+		return nil
 	}
-	c.src.Fields = fields
-}
-
-// lookAtFields reports whether a record has something to count. If the job has several fields, it also
-// returns a bit for each that exists, so that a misspelt one can fail the job.
-func (c *counter) lookAtFields(r record.Reader) (found uint32, filled bool) {
-	for field := range c.src.Counted {
-		presence := r.Has(field)
-		filled = filled || presence == record.Filled
-		if presence != record.Absent && c.src.Counted > 1 {
-			found |= 1 << field
-		}
+	if err := c.checkPiece(counters.SkippedRecords > before.SkippedRecords); err != nil || c.documents != nil || c.onlyLooks {
+		return err
 	}
-	c.sampleFields(r)
-	return found, filled
-}
-
-// sampleFields collects the names of a record's fields, for as long as the job might fail for lack of a field.
-func (c *counter) sampleFields(r record.Reader) {
-	if counters := c.src.Counters; c.sampled < sampledRecords && !counters.HasFound(len(c.fields)) {
-		c.sampled++
-		r.ListFields(counters.Fields.Add)
-	}
+	return c.feeder.end()
 }
 
 func (c *counter) countRecord(r record.Reader) (err error) {
-	c.group.Text, c.groupValues = c.group.Text[:0], 0
 	if counters := c.src.Counters; c.format.HasRecords {
-		found, filled := c.lookAtFields(r)
-		if filled && c.groupField >= 0 {
-			if err := r.Read(c.groupField, c.takeGroup); err != nil {
-				return err
-			}
+		filled := c.lookAtFields(r)
+		if err := c.checkRecord(r); err != nil {
+			return err
 		}
-		counters.FoundFields |= found
 		if !filled {
 			counters.SkippedRecords++
 			return nil
 		}
+		if err := c.readGroups(r); err != nil {
+			return err
+		}
 		counters.Records++
 		counters.Documents++
 	}
-	if c.documents != nil {
-		err = c.documents.Begin(Document{File: c.src.Location, IsRecord: c.format.HasRecords, Group: c.group.Text})
+	if c.documents == nil {
+		return c.readFields(r, c.takeValue)
 	}
-	for field := 0; field < c.src.Counted && err == nil; field++ {
-		if field != c.groupField {
-			err = r.Read(field, c.takeValue)
-		} else if c.groupValues > 0 {
-			err = c.addValue(&c.group) // A field can be read only once.
-		}
+	if len(c.names) > 1 {
+		return c.countInEachGroup(r)
 	}
-	if c.documents != nil && err == nil {
-		return c.documents.End()
+	document := Document{File: c.src.Location, IsRecord: c.format.HasRecords}
+	if len(c.names) == 1 {
+		document.Group = c.names[0]
 	}
-	return err
+	if err = c.documents.Begin(document); err == nil {
+		err = c.readFields(r, c.takeValue)
+	}
+	if err != nil {
+		return err
+	}
+	return c.documents.End()
 }
 
-func (c *counter) keepGroup(value *record.Value) error {
-	by := c.src.Reading.By
-	switch c.groupValues++; {
-	case value.Stream != nil:
-		return record.FileErrorf("has its documents in the field %q, so that cannot name a group: choose another field for --by", by)
-	case len(value.Text) > group.MaxName:
-		return record.Error{What: "a group's name that is too long", Offset: value.Offset, Cause: fmt.Errorf(
-			"the field %q must not be longer than %d KiB: choose another field for --by", by, group.MaxName>>10)}
-	case c.groupValues == 1:
-		c.group = record.Value{Text: append(c.group.Text[:0], value.Text...), Offset: value.Offset}
-		return nil
+// readFields gives each value of the counted fields to take.
+func (c *counter) readFields(r record.Reader, take func(*record.Value) error) (err error) {
+	for field := 0; field < c.src.Counted && err == nil; field++ {
+		if field != c.groupField {
+			err = r.Read(field, take)
+			continue
+		}
+		// A field can be read only once.
+		for i := 0; i < len(c.names) && err == nil; i++ {
+			err = take(c.src.Value(c.names[i], c.groupOffset))
+		}
 	}
-	several := fmt.Errorf("the field %q has several values, but a record can be in only one group", by)
-	if c.format.CanSkip {
-		return c.src.Skippable(nil, value.Offset, several)
-	}
-	return c.src.Malformed(nil, value.Offset, several)
+	return err
 }
 
 // addValue adds one text of a document. If nobody asks for documents, many values share a block, and only a line feed lies between them.
@@ -202,44 +169,4 @@ func (c *counter) addValue(value *record.Value) error {
 		return longWordError{value.Offset, word.short}
 	}
 	return err
-}
-
-// countRows reads the open piece of an earlier result.
-func (c *counter) countRows(f *format.Format) error {
-	inGroup := false
-	for row, err := range f.Rows(c.src) {
-		if err != nil {
-			return err
-		}
-		word := row.Word
-		switch {
-		case len(word) > words.MaxLength:
-			err = longWordError{offset: row.Offset}
-		case row.Count == 0:
-			continue
-		case c.src.Reading.By == "":
-			word = row.Key()
-		case !inGroup || !row.HasGroup || row.Group != string(c.group.Text):
-			inGroup, err = true, c.enterGroup(row)
-		}
-		if err == nil {
-			err = c.counted.AddCount(nil, word, row.Count)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return c.counted.Flush()
-}
-
-func (c *counter) enterGroup(row *result.Row) error {
-	if !row.HasGroup {
-		return record.Error{What: "a word with no group", Offset: row.Offset, Cause: errors.New(
-			"--by group takes only results that were counted with --by or --by-file")}
-	}
-	c.groupValues = 0
-	if err := cmp.Or(c.keepGroup(&record.Value{Text: []byte(row.Group), Offset: row.Offset}), c.counted.Flush()); err != nil {
-		return err
-	}
-	return c.documents.Begin(Document{File: c.src.Location, Group: c.group.Text})
 }

@@ -26,7 +26,7 @@ func TestJSONRecords(t *testing.T) {
 		{"text", `{"x":{"text":"no"},"y":["text"],"tex":"no","texts":"no","t\u0065xt":"yes"}`, "yes", 1, 0},
 		{"text", `{"text":"first","text":"last"}`, "last", 1, 0},
 		{"text", `{"url":"` + "\xff" + `","text":"a"}`, "a", 1, 0},
-		{"a.b.c", `{"a":{"b":{"c":"x"}}}` + "\n" + `{"a.b":{"c":"y"}}` + "\n" + `{"a":{"b":null}}` + "\n" + `{"a":"b"}`, "x y", 2, 2},
+		{"a.b.c", `{"a":{"b":{"c":"x"}}}` + "\n" + `{"a.b":{"c":"y"}}` + "\n" + `{"a":{"b":null}}` + "\n" + `{"a":7}`, "x y", 2, 2},
 	} {
 		tr := records(c.field, c.content)
 		tr.files["b.json.gz"] = gzipped(t, c.content)
@@ -96,8 +96,7 @@ func TestAFieldThatNoRecordHas(t *testing.T) {
 	for i := range 100 {
 		fmt.Fprintf(&wide, `{"%03d%s":1}`+"\n", 99-i, strings.Repeat("x", 1000))
 	}
-	o = records("text", wide.String()).run(t)
-	err := o.counters.CheckField(tr.reading)
+	err := records("text", wide.String()).run(t).err
 	if wantError(t, err, `"000x`, "and more"); len(err.Error()) > 3000 {
 		t.Errorf("the message is %d bytes long", len(err.Error()))
 	}
@@ -127,7 +126,7 @@ func TestCounts(t *testing.T) {
 		"edited":                 encoded(t, "utf-16le", "\uFEFF词\t1\r\n\r\n{}\t1"),
 	}}
 	for _, tr.splitSize = range []int64{0, 1} {
-		tr.run(t).want(t, testenv.Tally{"": 3, " ": 4, "a\tb": 9007199254740995, "w": 4294967296, "词": 1, "{}": 1})
+		tr.run(t).want(t, testenv.Tally{"": 3, " ": 4, "a\tb": 9007199254740995, "w": 4294967296, "zero": 0, "词": 1, "{}": 1})
 	}
 
 	large := testenv.CountWords(testenv.Prose(1, 200<<10))

@@ -2,17 +2,13 @@ package input
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"sync/atomic"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/record"
-	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
 
@@ -62,7 +58,7 @@ func Inspect(ctx context.Context, spec job.Spec, file *job.File, open record.Ope
 	c.kind, _ = c.identifier.Identify(*file, head)
 	c.identifier.Note(file, c.kind)
 	if c.kind.Compression != "" && isLarge(c.kind.Compression) {
-		if blocks, textSize, err := compressed.Measure(c.compressedFile()); err == nil {
+		if blocks, textSize, err := compressed.Measure(ctx, c.compressedFile()); err == nil {
 			file.Blocks, file.TextSize = blocks, textSize
 		}
 	}
@@ -79,26 +75,6 @@ func sample(ctx context.Context, spec job.Spec, src source, look func(*format.Fo
 	}
 	err = c.finish(err)
 	return c.stored.failure, err
-}
-
-// SampleRows yields the rows of one part of an earlier result, up to any error. That is left for the map task to explain.
-func SampleRows(ctx context.Context, spec job.Spec, file job.File, open record.Opener) iter.Seq[*result.Row] {
-	return func(yield func(*result.Row) bool) {
-		if file.Size == 0 {
-			return
-		}
-		_, _ = sample(ctx, spec, whole(file, open), func(f *format.Format, src *record.Source) error {
-			if f.Rows == nil {
-				return nil // It is an archive.
-			}
-			for row, err := range f.Rows(src) {
-				if err != nil || !yield(row) {
-					break
-				}
-			}
-			return nil
-		})
-	}
 }
 
 // IsDescription reports whether a file that is format.IsNamedAsDescription really is one. It is data if it starts with a record.
@@ -120,41 +96,19 @@ func IsDescription(ctx context.Context, spec job.Spec, file job.File, open recor
 	return err != nil, failure
 }
 
-// RefuseWithoutField says that a file of records needs --field. Unless the file is empty, it lists the fields to choose from.
-func RefuseWithoutField(ctx context.Context, spec job.Spec, file job.File, open record.Opener) error {
-	// The file is read as it would be with a field.
-	spec.Reading.Field, spec.Reading.SkipBadRecords = "any", true
-	var choices, otherwise string
-	if !format.NewIdentifier(spec).Expect(file).ReadsRanges {
-		otherwise = ". With --input-format text, every file is counted as plain text, including the field names and punctuation of JSON"
+// CheckWithoutField is for a file of records in a job that names no field. It fails, and lists the fields to choose from,
+// unless the file is JSON that holds strings.
+func CheckWithoutField(ctx context.Context, spec job.Spec, file job.File, open record.Opener) error {
+	if k := format.NewIdentifier(spec).Expect(file); !k.HasRecords {
+		spec.Reading.InputFormat = "jsonl" // It is named .json, and its first bytes show its layout.
 	}
+	spec.Reading.OnInvalid, spec.Reading.SkipBadRecords = job.ReplaceInvalid, true
+	o := newOpener(ctx, spec, sampleMemory, new(atomic.Int64))
 	if file.Size > 0 {
-		var fields job.FieldNames
-		_, err := sample(ctx, spec, whole(file, open), func(f *format.Format, src *record.Source) error { return listFields(f, src, &fields) })
-		if fields != "" {
-			choices = fmt.Sprintf(" (it has %s)", fields)
-		} else if err != nil {
+		if found, err := o.lookForField(whole(file, open)); found || err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("%s holds records: name the field to count with --field%s%s", file.Location, choices, otherwise)
-}
-
-// listFields adds the fields of a file's header, and those of its first records.
-func listFields(f *format.Format, src *record.Source, fields *job.FieldNames) error {
-	r, err := f.Open(src)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	r.ListFields(fields.Add)
-	for n := 0; n < sampledRecords && src.Text.Offset() <= maxSample; n++ {
-		if err := r.Next(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil && !errors.Is(err, record.ErrSkipped) {
-			return err
-		}
-		r.ListFields(fields.Add)
-	}
-	return nil
+	o.records.Location = file.Location
+	return fmt.Errorf("%s %w", file.Location, o.records.LacksField("", ""))
 }

@@ -1,8 +1,10 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/text/encoding"
@@ -91,7 +93,7 @@ func (s *recordingScanner) Scan(block []byte, _ bool) (int, error) { return s.Wr
 func TestEachFileAndRecordEndsWithOneLineFeed(t *testing.T) {
 	t.Parallel()
 	var got recordingScanner
-	f := newFeeder(&got, nil, 0)
+	f := newFeeder(context.Background(), &got, nil, 0)
 	for _, file := range []string{"a", "", "b\n", "c\r"} {
 		must(t, f.feed(strings.NewReader(file), 0))
 	}
@@ -119,4 +121,34 @@ func TestBytesThatTheStandardAccepts(t *testing.T) {
 		}
 	}
 	wantError(t, trial{files: testenv.Files{"a": "a \xdb"}, reading: job.Reading{Encoding: "windows-874"}}.run(t).err, "0xDB at offset 2")
+}
+
+// cancellingScanner ends its context at the first block, and counts the bytes that it is given.
+type cancellingScanner struct {
+	cancel func()
+	bytes  int
+}
+
+func (s *cancellingScanner) Scan(block []byte, _ bool) (int, error) {
+	s.cancel()
+	s.bytes += len(block)
+	return len(block), nil
+}
+
+func TestATaskStopsEvenIfItsInputHasNoWords(t *testing.T) {
+	t.Parallel()
+	blank := strings.Repeat("\n", 32<<20)
+	for name, tr := range map[string]trial{
+		"text":    {files: testenv.Files{"a.zst": zstdWith(t, blank)}},
+		"lines":   {files: testenv.Files{"a.zst": zstdWith(t, blank)}, reading: job.Reading{InputFormat: "lines"}},
+		"records": {files: testenv.Files{"a.zst": zstdWith(t, strings.Repeat(`{"text":" "}`+"\n", 1<<20))}, reading: job.Reading{Field: "text"}},
+		"Parquet": {files: testenv.Files{"a.parquet": fixture(t, "blank")}, reading: job.Reading{Field: "text"}},
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		scanner := &cancellingScanner{cancel: cancel}
+		reader := Reader{Store: memoryStore{files: tr.files}, Spec: job.Spec{Reading: tr.reading}, Memory: 1 << 30, Progress: new(atomic.Int64)}
+		if _, err := reader.Read(ctx, tr.splits(t)[0], Consumer{Text: scanner}); err == nil || scanner.bytes > 2*blockSize {
+			t.Errorf("%s: got %v after %d bytes", name, err, scanner.bytes)
+		}
+	}
 }

@@ -26,8 +26,7 @@ func TestWETPages(t *testing.T) {
 	tr.reading = job.Reading{Field: "url", By: "text"}
 	wantError(t, tr.run(t).err, "cannot name a group")
 	tr.reading = job.Reading{Field: "content"}
-	o := tr.run(t)
-	wantError(t, o.counters.CheckField(tr.reading), `"WARC-Type", "text", "url"`)
+	wantError(t, tr.run(t).err, `"WARC-Type", "text", "url"`)
 
 	tr = trial{files: testenv.Files{"a.wet": warcRecord("conversion", "u", strings.Repeat("red ", 300_000))}, allowance: 200 << 10}
 	tr.run(t).want(t, testenv.Tally{"red": 300_000})

@@ -31,7 +31,13 @@ func IsHidden(name string) bool {
 	if strings.HasPrefix(name, "_") {
 		return slices.ContainsFunc(bookkeeping, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 	}
-	return strings.HasPrefix(name, ".") || strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+	return strings.HasPrefix(name, ".") || IsFromFileManager(name)
+}
+
+// IsFromFileManager reports whether a file is one that macOS, Windows or KDE leaves in a folder by itself.
+func IsFromFileManager(name string) bool {
+	return strings.HasPrefix(name, "._") && !strings.Contains(name, "/") && !strings.HasSuffix(name, ".crc") ||
+		slices.ContainsFunc([]string{".DS_Store", ".directory", "Thumbs.db", "desktop.ini"}, func(left string) bool { return strings.EqualFold(name, left) })
 }
 
 // matchesHidden reports whether one step of a glob asks for a hidden name. It must spell out

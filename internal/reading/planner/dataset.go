@@ -33,7 +33,7 @@ func (l *lister) settleDescriptions(ctx context.Context) error {
 		if err == nil && isDescription && hasData {
 			l.listing.passOver(filepath.Base(string(held.file.Location)))
 		} else if err == nil {
-			err = l.addData(held.file, held.identity)
+			err = l.addData(ctx, held.file, held.identity)
 		}
 		if err != nil {
 			return err

@@ -85,7 +85,7 @@ func TestTheFingerprintHasTheFiltersOnlyForArchives(t *testing.T) {
 		chosen.Inputs = []string{input}
 		_, listing, err := listNames(t, dir, chosen, job.Reading{})
 		must(t, err)
-		digest, err := listing.Fingerprint(t.Context(), store.Folders{}, func(job.Location) string { return "" })
+		digest, err := listing.Fingerprint(t.Context(), store.Folders{}, func(job.File) string { return "" })
 		must(t, err)
 		return digest
 	}

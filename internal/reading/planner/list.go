@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"path/filepath"
 	"strings"
 
@@ -25,6 +24,9 @@ const StandardInput = "-"
 
 // ErrNoFiles means that a folder, prefix or glob holds nothing to read.
 var ErrNoFiles = errors.New("matches no files")
+
+// ErrNoGroups means that a job counts by a field which nothing in its input can have.
+var ErrNoGroups = errors.New("--by needs records, or folders such as lang=en: name the records' text with --field; for plain text, use --by-file")
 
 // Request is what a listing needs besides the job's spec.
 type Request struct {
@@ -45,25 +47,26 @@ type lister struct {
 	Request
 	spec job.Spec
 	// scratch is skipped if it lies inside the input.
-	scratch job.Location
-	store   store.Store
-	listing *Listing
+	scratch  job.Location
+	store    store.Store
+	resolver store.Resolver
+	listing  *Listing
 	// seen holds a digest of each file that was added, so that overlapping inputs count it once.
 	seen map[[12]byte]struct{}
 	// found counts the files that the current input matched, including those that an earlier input added.
-	found int
-	// results describes the folders of the current input, if the job sums earlier results.
-	results result.Survey
+	found   int
+	results earlierResults
 	json    format.JSONSurvey
 	// current is the input that is being listed, and descriptions are its files that holdsBack has kept.
 	current      job.Location
 	descriptions []description
-	// needsField is a file of records in a job that names no field.
-	needsField *job.File
+	// needsField is an empty file of records in a job that names no field. holdsStrings says that a later one had no need of a field.
+	needsField   *job.File
+	holdsStrings bool
+	// mayGroup says that some file may have the field that names the groups.
+	mayGroup bool
+	tables   tables
 }
-
-// errNeedsField stops a listing early.
-var errNeedsField = errors.New("records need a field")
 
 // List finds the files of a job whose settings have been checked, and records their versions. Each input must match at least one file.
 func List(ctx context.Context, files store.Store, spec job.Spec, request Request) (*Listing, error) {
@@ -74,16 +77,14 @@ func List(ctx context.Context, files store.Store, spec job.Spec, request Request
 	}
 	request.Out = store.ResolveLinks(request.Out)
 	l := &lister{Request: request, spec: spec, scratch: store.ResolveLinks(spec.Scratch), store: files, listing: listing, seen: map[[12]byte]struct{}{}}
+	l.tables = tables{candidates: map[job.Location]bool{}, inputs: map[job.Location][]*tableInput{}}
 	for _, typed := range request.Inputs {
 		if err = l.list(ctx, typed); err != nil {
 			break
 		}
 	}
 	if err == nil {
-		l.needsField = cmp.Or(l.needsField, l.json.Dataset(spec.Reading))
-	}
-	if file := l.needsField; file != nil {
-		err = input.RefuseWithoutField(ctx, spec, *file, input.Opener(ctx, files, spec, *file))
+		err = l.settle(ctx)
 	}
 	if err == nil {
 		listing.pinLiveLogs()
@@ -96,9 +97,41 @@ func List(ctx context.Context, files store.Store, spec job.Spec, request Request
 	return listing, nil
 }
 
+// settle decides what depends on all the inputs together.
+func (l *lister) settle(ctx context.Context) (err error) {
+	if err := l.keepCurrentRows(ctx); err != nil {
+		return err
+	}
+	dataset := l.json.Dataset(l.spec.Reading)
+	if file := cmp.Or(l.needsField, dataset); file != nil && !l.holdsStrings {
+		if err := l.checkWithoutField(ctx, *file); err != nil {
+			return err
+		}
+	}
+	spec := l.spec
+	if dataset != nil {
+		spec.Reading.InputFormat = format.JSON
+	} else if spec.Reading.By != "" && !l.mayGroup {
+		return ErrNoGroups
+	}
+	if spec, err = result.Sum(spec, l.results.described, l.listing.Files+l.results.inArchives); err != nil || spec.Reading.InputFormat == l.spec.Reading.InputFormat {
+		l.listing.spec = spec
+		return err
+	}
+	// What each file costs, and where it may be cut, has changed with its format.
+	l.listing.spec, l.listing.identifier = spec, format.NewIdentifier(spec)
+	return l.listing.rewrite(func(*listed) (bool, error) { return true, nil })
+}
+
+func (l *lister) checkWithoutField(ctx context.Context, file job.File) error {
+	err := input.CheckWithoutField(ctx, l.spec, file, input.Opener(ctx, l.store, l.spec, file))
+	l.holdsStrings = err == nil
+	return err
+}
+
 func (l *lister) list(ctx context.Context, typed string) error {
 	if typed == StandardInput {
-		return l.addStream(record.StandardInputName, record.StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
+		return l.addStream(ctx, record.StandardInputName, record.StandardInputName, func() (io.ReadCloser, error) { return io.NopCloser(l.Stdin), nil })
 	}
 	at, err := job.ParseLocation(typed)
 	if err != nil {
@@ -106,8 +139,8 @@ func (l *lister) list(ctx context.Context, typed string) error {
 	}
 	skipped := l.listing.Skipped
 	l.found, l.current = 0, at
-	if l.spec.Reading.InputFormat == job.CountsInput {
-		l.results = result.Survey{}
+	if l.sums() {
+		l.results.survey = result.Survey{}
 	}
 	if at.IsS3() {
 		err = l.listS3(ctx, at)
@@ -118,9 +151,7 @@ func (l *lister) list(ctx context.Context, typed string) error {
 		err = l.settleDescriptions(ctx)
 	}
 	if err == nil {
-		err = l.results.Check(func(part job.File) iter.Seq[*result.Row] {
-			return input.SampleRows(ctx, l.spec, part, input.Opener(ctx, l.store, l.spec, part))
-		})
+		err = l.checkResults(l.results.survey)
 	}
 	switch {
 	case err != nil || l.found > 0:
@@ -135,15 +166,23 @@ func (l *lister) list(ctx context.Context, typed string) error {
 	}
 }
 
+// noteEntry sees each name in a folder, whether or not it is read. whole says that the input asks for the folder itself.
+func (l *lister) noteEntry(ctx context.Context, folder job.Location, name string, whole bool) error {
+	if l.tables.noteEntry(folder, name); !whole {
+		return nil
+	}
+	return l.noteResultEntry(ctx, folder, name)
+}
+
 // add puts a file in the listing unless it is there already. Its identity is its location with links resolved.
-func (l *lister) add(file listed, identity job.Location) error {
+func (l *lister) add(ctx context.Context, file listed, identity job.Location) error {
 	if l.holdsBack(file, identity) {
 		return nil
 	}
-	return l.addData(file, identity)
+	return l.addData(ctx, file, identity)
 }
 
-func (l *lister) addData(file listed, identity job.Location) error {
+func (l *lister) addData(ctx context.Context, file listed, identity job.Location) error {
 	if l.Out != "" && identity.Within(l.Out) {
 		return fmt.Errorf("input %s is inside OUT: choose an OUT that holds none of the input", file.Location)
 	}
@@ -152,14 +191,14 @@ func (l *lister) addData(file listed, identity job.Location) error {
 	}
 	l.found++
 	reading := l.spec.Reading
-	if isSuccessMarker(string(file.Location), reading) {
+	if isMarker(file.Location, reading) {
 		return nil
 	}
 	k, err := l.listing.identifier.Identify(file.File, format.Head{})
 	if err != nil {
 		return fmt.Errorf("%s %w", file.Location, err)
 	}
-	if err := l.results.NoteChosen(file.File); err != nil {
+	if err := cmp.Or(l.refusePart(ctx, file.Location), l.results.survey.NoteChosen(file.File)); err != nil {
 		return err
 	}
 	if k.Archive == "" {
@@ -168,32 +207,44 @@ func (l *lister) addData(file listed, identity job.Location) error {
 	if file.Size > 0 || file.Stream > 0 {
 		l.json.Add(file.File, k)
 	}
-	if reading.Field == "" && k.NeedsField() {
-		// An empty file has no fields to show, but a later one may.
+	// A pipe cannot be looked into yet, so its task does that. An empty file has no fields to show, but a later one may.
+	if reading.Field == "" && k.NeedsField() && file.Stream == 0 && !l.holdsStrings {
 		if l.needsField = new(file.File); file.Size > 0 {
-			return errNeedsField
+			if err := l.checkWithoutField(ctx, file.File); err != nil {
+				return err
+			}
 		}
+	}
+	_, inPartition := file.PartitionValue(reading.By)
+	l.mayGroup = l.mayGroup || inPartition || !k.IsPlain()
+	if k.ReadsRanges && file.Stream == 0 {
+		l.tables.noteParquet(file.Location, file.Location == l.current)
 	}
 	digest := sha256.Sum256([]byte(identity))
 	if _, seen := l.seen[[12]byte(digest[:])]; seen {
 		return nil
 	}
 	l.seen[[12]byte(digest[:])] = struct{}{}
+	if l.sums() && k.Archive != "" && file.Stream == 0 {
+		if err := l.surveyArchive(ctx, file.File); err != nil {
+			return err
+		}
+	}
 	return l.listing.add(file)
 }
 
-// isSuccessMarker recognizes the one file of an earlier result that holds no counts. Some writers put JSON in it.
-func isSuccessMarker(name string, reading job.Reading) bool {
-	return reading.InputFormat == job.CountsInput && filepath.Base(name) == result.SuccessName
+// isMarker recognizes the files of an earlier result that hold no counts.
+func isMarker(at job.Location, reading job.Reading) bool {
+	return reading.InputFormat == job.CountsInput && result.IsMarker(at.Base())
 }
 
-func (l *lister) addStream(name, identity job.Location, open func() (io.ReadCloser, error)) error {
+func (l *lister) addStream(ctx context.Context, name, identity job.Location, open func() (io.ReadCloser, error)) error {
 	l.listing.streams = append(l.listing.streams, input.NewPipe(name, open))
-	return l.add(listed{File: job.File{Location: name}, Stream: len(l.listing.streams)}, identity)
+	return l.add(ctx, listed{File: job.File{Location: name}, Stream: len(l.listing.streams)}, identity)
 }
 
 // newSelector prepares to list a folder. Its identity is its location with links resolved.
-func (l *lister) newSelector(identity job.Location, pattern string) (pathfilter.Selector, error) {
+func (l *lister) newSelector(folder, identity job.Location, pattern string) (pathfilter.Selector, error) {
 	s, err := pathfilter.New(pattern, l.spec.Filter)
 	if err != nil {
 		return s, err
@@ -201,6 +252,7 @@ func (l *lister) newSelector(identity job.Location, pattern string) (pathfilter.
 	if l.isArchive(pattern) {
 		s = s.OfArchives(l.isArchive)
 	}
+	l.tables.noteFolder(folder, identity, s)
 	// A later run of the same command must not count this run's output.
 	if name, below := l.Out.Join(result.PartName(job.Writing{}, 0)).Below(identity); l.Out != "" && below && s.Covers(name) {
 		return s, fmt.Errorf("OUT %s is inside the input %s: choose an OUT elsewhere", l.Out, identity)

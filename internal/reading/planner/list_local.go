@@ -21,7 +21,7 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 	info, err := os.Stat(string(at))
 	switch {
 	case err == nil && !info.IsDir():
-		return l.addNamed(at, info)
+		return l.addNamed(ctx, at, info)
 	case err == nil:
 	case strings.ContainsAny(typed, pathfilter.Wildcards):
 		if folder, pattern, _ = splitGlob(at, existsLocally); folder == "" {
@@ -36,8 +36,8 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 		return input.Unreadable(at, err)
 	}
 
-	resolved := store.ResolveLinks(folder)
-	s, err := l.newSelector(resolved, pattern)
+	resolved := l.resolver.Resolve(folder)
+	s, err := l.newSelector(folder, resolved, pattern)
 	if err != nil {
 		return err
 	}
@@ -46,16 +46,16 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 
 // addNamed adds a file that the user named directly. One whose size is zero is read
 // as a stream, because pipes and the files under /proc report that size and still hold text.
-func (l *lister) addNamed(at job.Location, info fs.FileInfo) error {
+func (l *lister) addNamed(ctx context.Context, at job.Location, info fs.FileInfo) error {
 	if info.Mode().IsRegular() && info.Size() > 0 {
-		return l.addFile(at, store.ResolveLinks(at), "", info)
+		return l.addFile(ctx, at, l.resolver.Resolve(at), "", info)
 	}
-	return l.addStream(at, store.ResolveLinks(at), func() (io.ReadCloser, error) { return os.Open(string(at)) })
+	return l.addStream(ctx, at, l.resolver.Resolve(at), func() (io.ReadCloser, error) { return os.Open(string(at)) })
 }
 
-func (l *lister) addFile(at, resolved job.Location, foundAs string, info fs.FileInfo) error {
+func (l *lister) addFile(ctx context.Context, at, resolved job.Location, foundAs string, info fs.FileInfo) error {
 	file := job.File{Location: at, Size: info.Size(), Version: store.FileVersion(info), FoundAs: foundAs}
-	return l.add(listed{File: file, Modified: info.ModTime().UnixNano()}, resolved)
+	return l.add(ctx, listed{File: file, Modified: info.ModTime().UnixNano()}, resolved)
 }
 
 func existsLocally(at job.Location) (bool, error) {

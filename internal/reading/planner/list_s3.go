@@ -17,7 +17,7 @@ func (l *lister) listS3(ctx context.Context, at job.Location) error {
 		object, err := l.store.Stat(ctx, at)
 		if err == nil {
 			// An empty object may be another tool's marker for a folder.
-			if err := l.addObject(object, ""); err != nil || object.Size > 0 {
+			if err := l.addObject(ctx, object, ""); err != nil || object.Size > 0 {
 				return err
 			}
 		} else if !errors.Is(err, store.ErrNotFound) {
@@ -41,13 +41,13 @@ func (l *lister) listS3(ctx context.Context, at job.Location) error {
 			return err
 		}
 	}
-	s, err := l.newSelector(folder, pattern)
+	s, err := l.newSelector(folder, folder, pattern)
 	if err != nil {
 		return err
 	}
 	for object, err := range l.store.List(ctx, folder) {
 		if err == nil && !l.isScratch(object.Location) {
-			err = l.addIfSelected(object, folder, s)
+			err = l.addIfSelected(ctx, object, folder, s)
 		}
 		if err != nil {
 			return err
@@ -57,12 +57,12 @@ func (l *lister) listS3(ctx context.Context, at job.Location) error {
 }
 
 // addIfSelected follows an object's key below a prefix one name at a time, as a local walk would.
-func (l *lister) addIfSelected(object store.Object, folder job.Location, s pathfilter.Selector) error {
+func (l *lister) addIfSelected(ctx context.Context, object store.Object, folder job.Location, s pathfilter.Selector) error {
 	path, _ := object.Location.Below(folder)
 	state, parentLength := s.Start(), len(object.Location)-len(path)
 	for name := range strings.SplitSeq(path, "/") {
-		if s.SelectsFolder(state) {
-			l.results.NoteEntry(object.Location[:parentLength], name)
+		if err := l.noteEntry(ctx, object.Location[:parentLength], name, s.SelectsFolder(state)); err != nil {
+			return err
 		}
 		var ok bool
 		if state, ok = s.Advance(state, name); !ok {
@@ -71,7 +71,7 @@ func (l *lister) addIfSelected(object store.Object, folder job.Location, s pathf
 		parentLength += len(name) + len("/")
 	}
 	if s.Selects(state) {
-		return l.addObject(object, path)
+		return l.addObject(ctx, object, path)
 	}
 	if s.SelectsWithHidden(state) {
 		l.listing.skip(path)
@@ -85,7 +85,7 @@ func (l *lister) isScratch(at job.Location) bool {
 	return below && job.IsScratchName(name)
 }
 
-func (l *lister) addObject(object store.Object, foundAs string) error {
+func (l *lister) addObject(ctx context.Context, object store.Object, foundAs string) error {
 	file := job.File{Location: object.Location, Size: object.Size, Version: object.Version, FoundAs: foundAs}
-	return l.add(listed{File: file}, object.Location)
+	return l.add(ctx, listed{File: file}, object.Location)
 }

@@ -73,6 +73,9 @@ func (l *Listing) startSpool() error {
 	return nil
 }
 
+// Spec returns the job's spec with what the input has shown, such as the groups of the results that it sums.
+func (l *Listing) Spec() job.Spec { return l.spec }
+
 // Close frees the listing.
 func (l *Listing) Close() {
 	for _, file := range l.copies {
@@ -129,7 +132,7 @@ func (l *Listing) all() iter.Seq2[listed, error] {
 
 func (l *Listing) skip(name string) {
 	const named = 3
-	if isSuccessMarker(name, l.spec.Reading) {
+	if isMarker(job.Location(name), l.spec.Reading) {
 		return
 	}
 	if l.Skipped++; l.Skipped <= named {
@@ -137,8 +140,8 @@ func (l *Listing) skip(name string) {
 	}
 }
 
-// rewrite replaces every file with what change makes of it.
-func (l *Listing) rewrite(change func(*listed) error) error {
+// rewrite replaces every file with what change makes of it, or drops it.
+func (l *Listing) rewrite(change func(*listed) (keep bool, _ error)) error {
 	old, files := l.spool, l.all()
 	if err := l.startSpool(); err != nil {
 		return err
@@ -148,10 +151,11 @@ func (l *Listing) rewrite(change func(*listed) error) error {
 		if err != nil {
 			return err
 		}
-		if err := change(&file); err != nil {
-			return err
+		keep, err := change(&file)
+		if keep && err == nil {
+			err = l.add(file)
 		}
-		if err := l.add(file); err != nil {
+		if err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"fmt"
-	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -56,29 +54,4 @@ func TestIncompleteResultsAreRefused(t *testing.T) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
-}
-
-func TestTheLossOfTheLastPartsShowsInTheWords(t *testing.T) {
-	t.Parallel()
-	tally := testenv.CountWords(testenv.Prose(1, 20<<10))
-	must(t, listCounts(t, tally.RankedOutput(), "."))
-	for _, reducers := range []int{1, 2, 3, 4, 6, 16} {
-		files := maps.Clone(tally.Output(reducers))
-		must(t, listCounts(t, files, "."))
-		for last := reducers - 1; last > 0; last-- {
-			name := fmt.Sprintf("part-r-%05d", last)
-			delete(files, name)
-			wantError(t, listCounts(t, files, "."), "lacks "+name, "part-*'")
-		}
-	}
-	// A part is sampled as a map task would read it, whatever its name is.
-	packed := maps.Clone(tally.Output(4))
-	delete(packed, "part-r-00003")
-	for _, name := range []string{"part-r-00000", "part-r-00001", "part-r-00002"} {
-		packed[name] = gzipped(t, packed[name])
-	}
-	wantError(t, listCounts(t, packed, "."), "lacks part-r-00003")
-
-	// The hashes of these few words are all even, by chance.
-	must(t, listCounts(t, testenv.CountWords("a c e g i k").Output(1), "."))
 }

@@ -27,9 +27,9 @@ func (l *Listing) Upload(ctx context.Context, files store.Store, id job.ID, prog
 	defer writer.Abort()
 	buffer := make([]byte, 1<<20)
 	var pipes []ranked
-	err := l.rewrite(func(file *listed) error {
+	err := l.rewrite(func(file *listed) (bool, error) {
 		if file.Stream == 0 && (file.Location.IsS3() || l.spec.Embedded) {
-			return nil
+			return true, nil
 		}
 		offset := writer.Size()
 		size, err := l.copy(ctx, files, *file, reportingWriter{writer, progress}, buffer)
@@ -37,7 +37,7 @@ func (l *Listing) Upload(ctx context.Context, files store.Store, id job.ID, prog
 			file.Stream = 0
 			pipes = append(pipes, ranked{listed: *file, place: l.Files})
 		}
-		return err
+		return true, err
 	})
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (w reportingWriter) Write(p []byte) (int, error) {
 // Fingerprint digests the input: objects by name and ETag, and local files by
 // content alone, because a retried CI step has new paths and new times.
 // describe returns the part of a local name that changes how the bytes are read.
-func (l *Listing) Fingerprint(ctx context.Context, files store.Store, describe func(job.Location) string) (string, error) {
+func (l *Listing) Fingerprint(ctx context.Context, files store.Store, describe func(job.File) string) (string, error) {
 	all := sha256.New()
 	buffer := make([]byte, 1<<20)
 	for file, err := range l.all() {
@@ -82,7 +82,7 @@ func (l *Listing) Fingerprint(ctx context.Context, files store.Store, describe f
 			if err != nil {
 				return "", err
 			}
-			_, _ = fmt.Fprintf(all, "%q %x\n", describe(file.Location), content.Sum(nil))
+			_, _ = fmt.Fprintf(all, "%q %x\n", describe(file.File), content.Sum(nil))
 		}
 		// The filters chose the other files, but they have yet to choose an archive's members.
 		if m := l.spec.Filter; l.identifier.Expect(file.File).Archive != "" {

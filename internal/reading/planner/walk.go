@@ -11,7 +11,6 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
-	"github.com/wordmill/wordmill/internal/store"
 )
 
 // Asking for the sizes of files is most of a walk's work, and on a cold or remote
@@ -60,7 +59,7 @@ func (l *lister) walk(ctx context.Context, root, resolved job.Location, s pathfi
 	if err := w.folder(ctx, walkPath{at: root, resolved: resolved, state: s.Start()}); err != nil {
 		return err
 	}
-	return w.addBatches(0)
+	return w.addBatches(ctx, 0)
 }
 
 func (w *walk) folder(ctx context.Context, here walkPath) error {
@@ -79,8 +78,8 @@ func (w *walk) folder(ctx context.Context, here walkPath) error {
 			return context.Cause(ctx)
 		}
 		name := entry.Name()
-		if w.SelectsFolder(here.state) {
-			w.results.NoteEntry(at, name)
+		if err := w.noteEntry(ctx, at, name, w.SelectsFolder(here.state)); err != nil {
+			return err
 		}
 		if state, ok := w.Advance(here.state, name); ok {
 			if err := w.entry(ctx, walkPath{at + job.Location(name), resolved + job.Location(name), path + name, state}, entry); err != nil {
@@ -99,7 +98,7 @@ func withSeparator(folder job.Location) job.Location {
 func (w *walk) entry(ctx context.Context, here walkPath, entry fs.DirEntry) error {
 	isFolder := entry.IsDir()
 	if !isFolder && !entry.Type().IsRegular() {
-		here.resolved = store.ResolveLinks(here.at)
+		here.resolved = w.resolver.Resolve(here.at)
 		info, err := os.Stat(string(here.at))
 		isFolder = err == nil && info.IsDir()
 	}
@@ -108,7 +107,7 @@ func (w *walk) entry(ctx context.Context, here walkPath, entry fs.DirEntry) erro
 		return w.folder(ctx, here)
 	case !isFolder && w.Selects(here.state):
 		if w.pending = append(w.pending, foundFile{walkPath: here}); len(w.pending) == statBatch {
-			return w.addBatches(statsAtOnce)
+			return w.addBatches(ctx, statsAtOnce)
 		}
 	case isFolder || w.SelectsWithHidden(here.state):
 		w.listing.skip(here.name)
@@ -118,7 +117,7 @@ func (w *walk) entry(ctx context.Context, here walkPath, entry fs.DirEntry) erro
 
 // addBatches starts a batch for the pending files. It then waits for the oldest
 // batches and adds their files, until at most leave batches are still running.
-func (w *walk) addBatches(leave int) error {
+func (w *walk) addBatches(ctx context.Context, leave int) error {
 	batch := make(chan []foundFile, 1)
 	go func(files []foundFile) {
 		for i := range files {
@@ -130,7 +129,7 @@ func (w *walk) addBatches(leave int) error {
 
 	for w.batches = append(w.batches, batch); len(w.batches) > leave; w.batches = w.batches[1:] {
 		for _, file := range <-w.batches[0] {
-			if err := w.addFound(file); err != nil {
+			if err := w.addFound(ctx, file); err != nil {
 				return err
 			}
 		}
@@ -138,7 +137,7 @@ func (w *walk) addBatches(leave int) error {
 	return nil
 }
 
-func (w *walk) addFound(file foundFile) error {
+func (w *walk) addFound(ctx context.Context, file foundFile) error {
 	switch {
 	case file.err != nil:
 		return input.Unreadable(file.at, file.err)
@@ -146,6 +145,6 @@ func (w *walk) addFound(file foundFile) error {
 		w.listing.skip(file.name) // A pipe or a device might never end.
 		return nil
 	default:
-		return w.addFile(file.at, file.resolved, file.name, file.info)
+		return w.addFile(ctx, file.at, file.resolved, file.name, file.info)
 	}
 }

@@ -2,6 +2,7 @@
 package record
 
 import (
+	"context"
 	"io"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -54,18 +55,23 @@ type Opener = func(offset, length int64) (io.ReadCloser, error)
 
 // Source is a piece of a file, with all that a format needs to read it.
 type Source struct {
+	// Context ends the work of a reader that may go on for long without reading, as on data that is highly compressed.
+	Context context.Context
 	job.Piece
 	Reading job.Reading
-	// Fields are all different. The first Counted of them are counted, and any other names the group.
+	// Fields are all different. The first Counted of them are counted, and any other names the group. A job that names no field has one with no name.
 	Fields  []string
 	Counted int
+	// Partitions has the value that the file's folders give each field, or nil. It is empty if they give none.
+	Partitions []*string
 	// MayJoin lets a format that has no records give many documents as one.
 	MayJoin bool
 
 	// Text is the piece's text in UTF-8, which may hold invalid bytes. It starts and ends at places where the format may be cut.
 	Text *buffer.Reader
 	// Open takes the place of Text for a format that reads ranges. Such a format chooses the records that belong to the piece.
-	Open Opener
+	Open        Opener
+	ReadsRanges bool
 
 	Budget  *buffer.Budget
 	Decoder *compressed.Decoder
@@ -78,9 +84,10 @@ type Source struct {
 }
 
 // NewSource returns a Source with buffers, which can serve for one piece after another.
-func NewSource(reading job.Reading, budget *buffer.Budget) *Source {
+func NewSource(ctx context.Context, reading job.Reading, budget *buffer.Budget) *Source {
 	return &Source{
-		Reading: reading, Budget: budget, Text: buffer.NewReader(budget), Decoder: compressed.NewDecoder(budget), Counters: new(job.ReadCounters),
+		Context: ctx, Reading: reading, Budget: budget,
+		Text: buffer.NewReader(budget), Decoder: compressed.NewDecoder(ctx, budget), Counters: new(job.ReadCounters),
 	}
 }
 
@@ -89,7 +96,7 @@ func (s *Source) Shrink() {
 	s.Decoder.Shrink()
 	s.Text.Shrink()
 	s.repaired = nil
-	for _, use := range []buffer.Use{buffer.Values, buffer.Repair, buffer.Footer, buffer.Member} {
+	for _, use := range []buffer.Use{buffer.Values, buffer.Repair, buffer.Footer, buffer.Member, buffer.Groups} {
 		s.Budget.Release(use)
 	}
 }

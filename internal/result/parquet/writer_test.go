@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -127,7 +128,7 @@ func TestAFailedWriteIsReported(t *testing.T) {
 }
 
 func readBack(t *testing.T, file []byte) (rows []row) {
-	src := record.NewSource(job.Reading{}, buffer.NewBudget(1<<30))
+	src := record.NewSource(context.Background(), job.Reading{}, buffer.NewBudget(1<<30))
 	src.Fields, src.Counted, src.Size, src.End = []string{"group", "word", "count"}, 3, int64(len(file)), int64(len(file))
 	src.Open = func(offset, length int64) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(file[offset:][:length])), nil

@@ -108,3 +108,28 @@ func (t *Table) AppendNFC(out, text []byte) []byte {
 
 // IsNFC reports whether text is certainly in NFC. It may say no for a text that is.
 func IsNFC(text []byte) bool { return norm.NFC.QuickSpan(text) == len(text) }
+
+// IsHan reports whether r is in one of the blocks of Han characters.
+func IsHan(r rune) bool {
+	return r == '〇' || r == '々' || 0x3400 <= r && r <= 0x9FFF || 0xF900 <= r && r <= 0xFAFF || hanPlanes[0].first <= r && r <= hanPlanes[1].last
+}
+
+// otherWordCharacters are the connectors such as the underscore, the two joiners, and the letters in circles and squares.
+var otherWordCharacters = []runeRange{
+	{'_', '_'}, {NonJoiner, Joiner}, {0x203F, 0x2040}, {0x2054, 0x2054}, {0x24B6, 0x24E9}, {0xFE33, 0xFE34}, {0xFE4D, 0xFE4F}, {0xFF3F, 0xFF3F},
+	{0x1F130, 0x1F149}, {0x1F150, 0x1F169}, {0x1F170, 0x1F189},
+}
+
+// WordCharacters returns what UTS #18 makes of \w, as sorted pairs of a first and a last character. The first call builds them.
+var WordCharacters = sync.OnceValue(func() (pairs [][2]rune) {
+	all := slices.Concat(letters, digits, marks, hanPlanes, otherWordCharacters)
+	slices.SortFunc(all, func(a, b runeRange) int { return cmp.Compare(a.first, b.first) })
+	for _, each := range all {
+		if last := len(pairs) - 1; last >= 0 && each.first <= pairs[last][1]+1 {
+			pairs[last][1] = max(pairs[last][1], each.last)
+		} else {
+			pairs = append(pairs, [2]rune{each.first, each.last})
+		}
+	}
+	return pairs
+})

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/wordmill/wordmill/internal/counting/words/chars"
 )
 
 // noCharacter stands before the start of a text and after its end, as in package syntax.
@@ -84,7 +86,7 @@ func characterSets(program *syntax.Prog) [][]rune {
 	for _, instruction := range program.Inst {
 		switch runes := instruction.Rune; {
 		case instruction.Op == syntax.InstEmptyWidth:
-			testsWords = testsWords || syntax.EmptyOp(instruction.Arg)&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0
+			testsWords = testsWords || syntax.EmptyOp(instruction.Arg)&wordAssertions != 0
 		case len(runes) == 0 || seen[&runes[0]]:
 		case len(runes) == 1:
 			seen[&runes[0]] = true
@@ -101,7 +103,11 @@ func characterSets(program *syntax.Prog) [][]rune {
 		}
 	}
 	if testsWords {
-		sets = append(sets, []rune("09AZ__az"))
+		var set []rune
+		for _, pair := range chars.WordCharacters() {
+			set = append(set, pair[:]...)
+		}
+		sets = append(sets, set)
 	}
 	return sets
 }

@@ -1,5 +1,7 @@
 package regex
 
+import "unicode/utf8"
+
 // A few expressions, such as [a-m].{20}x, have so many states that the DFA builds a transition
 // for nearly every character. Package regexp is then several times as fast on short texts, which it
 // searches by backtracking. So a Matcher leaves those to it for a while, whenever the DFA does not pay for itself.
@@ -15,6 +17,11 @@ const (
 )
 
 func (m *Matcher) earn(bytes int) { m.credit = min(m.credit+bytes, maxCredit) }
+
+// canBacktrack is false where \b must know Unicode, which it does not in package regexp.
+func (m *Matcher) canBacktrack(text []byte) bool {
+	return m.assertions&wordAssertions == 0 || utf8.RuneCount(text) == len(text)
+}
 
 // backtrack is Find by means of package regexp.
 func (m *Matcher) backtrack(text []byte, found func(start, end int) error) error {

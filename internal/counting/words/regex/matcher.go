@@ -1,6 +1,9 @@
 package regex
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // pollInterval is the work between two calls of a Matcher's poll, in characters read or instructions followed.
 const pollInterval = 4 << 20
@@ -40,7 +43,7 @@ func (m *Matcher) Find(text []byte, found func(start, end int) error) error {
 	if len(m.required) > 0 && !bytes.Contains(text, m.required) {
 		return nil
 	}
-	if len(text) <= maxBacktracked && m.credit < 0 {
+	if len(text) <= maxBacktracked && m.credit < 0 && m.canBacktrack(text) {
 		return m.backtrack(text, found)
 	}
 	m.earn(len(text))
@@ -57,7 +60,9 @@ func (m *Matcher) Find(text []byte, found func(start, end int) error) error {
 			}
 			before := noCharacter
 			if from > 0 {
-				before = rune(text[from-1]) // The last byte of a longer character has the same context as the character.
+				if before = rune(text[from-1]); before >= utf8.RuneSelf {
+					before, _ = utf8.DecodeLastRune(text[:from])
+				}
 			}
 			row = m.startRow(stage, m.contextAfter(before))
 		}

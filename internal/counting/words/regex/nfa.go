@@ -73,7 +73,7 @@ type nfa struct {
 // expand follows the instructions that read nothing, given the next character. It leaves in
 // n.threads and n.failing those that read one, except for threads of lower priority than a match.
 func (n *nfa) expand(s *state, next rune) (match thread, matches bool) {
-	holding := syntax.EmptyOpContext(contextExamples[s.context], next)
+	holding := syntax.EmptyOpContext(contextExamples[s.context], inASCII(next))
 	n.calls++
 	n.threads, n.failing = n.threads[:0], n.failing[:0]
 	for _, pc := range s.failing {

@@ -1,5 +1,6 @@
 // Package regex finds all the matches of a regular expression in a text, in time
-// that is linear in the text's length. The matches are those of package regexp.
+// that is linear in the text's length. The matches are those of package regexp,
+// except that \w, \b, \d and \s know Unicode.
 //
 // Package regexp/syntax compiles the expression to an NFA. A Matcher turns that
 // into a DFA one transition at a time, as the text needs them, so that most
@@ -40,13 +41,13 @@ type Regex struct {
 
 // Check says why Compile would refuse an expression.
 func Check(expression string) error {
-	_, _, err := parse(expression)
+	_, _, _, err := parse(expression)
 	return err
 }
 
 // Compile takes an expression in RE2's syntax.
 func Compile(expression string) (*Regex, error) {
-	tree, program, err := parse(expression)
+	expression, tree, program, err := parse(expression)
 	if err != nil {
 		return nil, err
 	}
@@ -71,19 +72,24 @@ func Compile(expression string) (*Regex, error) {
 	return r, nil
 }
 
-func parse(expression string) (*syntax.Regexp, *syntax.Prog, error) {
-	if len(expression) > maxLength {
-		return nil, nil, errors.New("the expression is longer than 16 KiB")
+func parse(typed string) (expression string, tree *syntax.Regexp, program *syntax.Prog, err error) {
+	if len(typed) > maxLength {
+		return "", nil, nil, errors.New("the expression is longer than 16 KiB")
 	}
-	tree, err := syntax.Parse(expression, syntax.Perl)
+	// An error of syntax must quote what the user typed.
+	if _, err = syntax.Parse(typed, syntax.Perl); err == nil {
+		expression, err = withUnicodeClasses(typed)
+	}
 	if err != nil {
-		return nil, nil, err
+		return "", nil, nil, err
 	}
-	program, err := syntax.Compile(tree.Simplify())
+	if tree, err = syntax.Parse(expression, syntax.Perl); err == nil {
+		program, err = syntax.Compile(tree.Simplify())
+	}
 	if err != nil || len(program.Inst) > maxInstructions {
-		return nil, nil, errors.New("the expression repeats too much: use smaller counts in its {n} repetitions")
+		return "", nil, nil, errors.New("the expression repeats too much: use smaller counts in its {n} repetitions")
 	}
-	return tree, program, nil
+	return expression, tree, program, nil
 }
 
 // longestLiteral returns a string that every match of the tree contains.
@@ -100,6 +106,8 @@ func longestLiteral(tree *syntax.Regexp) (longest string) {
 	}
 	return longest
 }
+
+const wordAssertions = syntax.EmptyWordBoundary | syntax.EmptyNoWordBoundary
 
 // context is all that the program's assertions can tell about the character before a position.
 type context uint8
@@ -121,7 +129,7 @@ func (r *Regex) contextAfter(c rune) context {
 		return atStart
 	case c == '\n' && r.assertions&syntax.EmptyBeginLine != 0:
 		return afterLineFeed
-	case r.assertions&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0 && syntax.IsWordChar(c):
+	case r.assertions&wordAssertions != 0 && isWordCharacter(c):
 		return afterWordCharacter
 	}
 	return afterOther

@@ -25,28 +25,56 @@ func newMatcher(t rapid.TB, expression string, poll func() error) *Matcher {
 
 func goOn() error { return nil }
 
-// checkLikeRegexp also tries a Matcher that always learns what fails, one that keeps emptying its cache, and one that backtracks.
-func checkLikeRegexp(t rapid.TB, reference *regexp.Regexp, texts ...string) {
-	usual := newMatcher(t, reference.String(), goOn)
+// standIns replaces the letters of the random tests with ones for which package regexp knows \w and \b.
+var standIns = strings.NewReplacer("é", "x", "É", "X", "𝒜", "y", "\u212a", "K")
+
+// checkLikeRegexp compares with package regexp on what asASCII makes of the expression and the texts, character for character.
+// It also tries a Matcher that always learns what fails, one that keeps emptying its cache, and one that backtracks.
+func checkLikeRegexp(t rapid.TB, expression string, asASCII *strings.Replacer, texts ...string) {
+	reference, usual := regexp.MustCompile(asASCII.Replace(expression)), newMatcher(t, expression, goOn)
 	learning, forgetting, backtracking := usual.NewMatcher(goOn), usual.NewMatcher(goOn), usual.NewMatcher(goOn)
 	learning.shortOvershoot, forgetting.shortOvershoot, forgetting.maxSize = -1, 1, 500
+	inCharacters := func(text string, start, end int) [2]int {
+		return [2]int{utf8.RuneCountInString(text[:start]), utf8.RuneCountInString(text[:end])}
+	}
 	for _, text := range texts {
 		var want [][2]int
-		for _, match := range reference.FindAllStringSubmatchIndex(text, -1) {
-			if counted := [2]int(match[2*min(reference.NumSubexp(), 1):]); counted[0] < counted[1] {
-				want = append(want, counted)
+		plain := asASCII.Replace(text)
+		for _, match := range reference.FindAllStringSubmatchIndex(plain, -1) {
+			if counted := match[2*min(reference.NumSubexp(), 1):]; counted[0] < counted[1] {
+				want = append(want, inCharacters(plain, counted[0], counted[1]))
 			}
 		}
 		learning.credit, forgetting.credit, backtracking.credit = maxCredit, maxCredit, -1
 		for i, m := range []*Matcher{usual, learning, forgetting, backtracking} {
 			var got [][2]int
 			err := m.Find([]byte(text), func(start, end int) error {
-				got = append(got, [2]int{start, end})
+				got = append(got, inCharacters(text, start, end))
 				return nil
 			})
 			if err != nil || !slices.Equal(got, want) {
-				t.Fatalf("matcher %d finds %q in %q at %v (%v), want %v", i, reference, text, got, err, want)
+				t.Fatalf("matcher %d finds %q in %q at %v (%v), want %v", i, expression, text, got, err, want)
 			}
+		}
+	}
+}
+
+func TestClassesKnowUnicode(t *testing.T) {
+	for _, c := range []struct{ expression, text, want string }{
+		{`\bété\b`, "été, étété arrêté été", "été|été"},
+		{`\w+`, "l’été हिन्दी می‌خواهم a_b x²", "l|été|हिन्दी|می‌خواهم|a_b|x"},
+		{`[^\W\d]+|\d+`, "é१२ß3", "é|१२|ß|3"},
+		{`\S+`, "a\u00a0b\u3000c", "a|b|c"},
+		{`[\w-.]+`, "é-a.b/c", "é-a.b|c"},
+		{`[]\s]+|[[:digit:]\\w]|\Q\w\E`, `] é1w`, "] |1|w"},
+	} {
+		var got []string
+		err := newMatcher(t, c.expression, goOn).Find([]byte(c.text), func(start, end int) error {
+			got = append(got, c.text[start:end])
+			return nil
+		})
+		if err != nil || strings.Join(got, "|") != c.want {
+			t.Errorf("%s finds %q (%v), want %q", c.expression, got, err, c.want)
 		}
 	}
 }
@@ -70,7 +98,7 @@ func TestMatchesAreThoseOfRegexp(t *testing.T) {
 	texts := rapid.SliceOfN(rapid.StringOfN(rapid.SampledFrom([]rune("aaabb k\u212aéÉ𝒜;\n\ufffd")), 0, 40, -1), 8, 8)
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {
-			checkLikeRegexp(t, regexp.MustCompile(drawExpression(t, rapid.IntRange(1, 4).Draw(t, "depth"))), texts.Draw(t, "texts")...)
+			checkLikeRegexp(t, drawExpression(t, rapid.IntRange(1, 4).Draw(t, "depth")), standIns, texts.Draw(t, "texts")...)
 		}
 	})
 }
@@ -82,8 +110,9 @@ func FuzzMatchesAreThoseOfRegexp(f *testing.F) {
 	f.Add(`(\w)+@(?:x|y)*?$`, "ab@xy\ncd@yx")
 	f.Add(`(|a)*(a*)+`, "aab")
 	f.Fuzz(func(t *testing.T, expression, text string) {
-		if reference, err := regexp.Compile(expression); err == nil && Check(expression) == nil && utf8.ValidString(text) {
-			checkLikeRegexp(t, reference, text)
+		differs := regexp.MustCompile(`\\[wWbBdDsS]`).MatchString(expression) && strings.ContainsFunc(text, func(r rune) bool { return r == '\v' || r >= utf8.RuneSelf })
+		if Check(expression) == nil && utf8.ValidString(text) && !differs {
+			checkLikeRegexp(t, expression, strings.NewReplacer(), text)
 		}
 	})
 }

@@ -3,8 +3,6 @@ package csvrecord
 import (
 	"bytes"
 	"errors"
-	"slices"
-	"strings"
 )
 
 // errAmbiguousQuotes is a row of TSV that has other cells if its quotes are plain text. The rowReader cannot go on after it.
@@ -13,7 +11,7 @@ var errAmbiguousQuotes = errors.New("its quotes may enclose one cell that holds 
 // Dialect is what the name of a file, or the user, says about a table.
 type Dialect int
 
-// The dialects. In the first two, the header decides which separator the table really has.
+// The dialects. In the first two, the table's shape decides which separator it really has.
 const (
 	// CSV takes a well-formed pair of quotes to enclose a cell.
 	CSV Dialect = iota
@@ -23,14 +21,15 @@ const (
 	UnquotedTSV
 )
 
-func (d Dialect) separators() []rune {
+// separators lists the likeliest first.
+func (d Dialect) separators() string {
 	switch d {
 	case CSV:
-		return []rune{',', ';', '\t'}
+		return ",;\t|"
 	case TSV:
-		return []rune{'\t', ',', ';'}
+		return "\t,;|"
 	default:
-		return []rune{'\t'}
+		return "\t"
 	}
 }
 
@@ -44,8 +43,8 @@ const (
 )
 
 // quotingOf says what is known once the header has been read.
-func quotingOf(d Dialect, separator rune, header []byte) quoting {
-	if d == CSV || separator != '\t' || bytes.Contains(header, []byte("\"\t\"")) {
+func quotingOf(d Dialect, s shape) quoting {
+	if d == CSV || s.separator != '\t' || bytes.Contains(s.header.written, []byte("\"\t\"")) {
 		return quoted
 	}
 	return unknown
@@ -61,45 +60,64 @@ func (q *quoting) learn(evidence quoting) {
 	}
 }
 
-// takeRow takes a row that was parsed with quoting. But in a table that has no quoting, one
+// settleQuotes has the last word on a row that was parsed with quoting. In a table that has none, one
 // cell may start with a quote and a later one end with a quote, and they must not be joined.
-func (r *rowReader) takeRow(cells []string, length int) ([]string, error) {
-	if row := r.window[:length]; r.quoting != quoted && bytes.IndexByte(row, '"') >= 0 {
-		switch mayBeJoined := r.mayBeJoined(cells, row); {
-		case mayBeJoined && r.quoting == unquoted:
-			return r.splitLine(), nil
-		case mayBeJoined:
-			r.take(length)
-			return nil, errAmbiguousQuotes
-		case anyHolds(cells, "\t\n"):
-			r.quoting.learn(quoted)
+func (r *rowReader) settleQuotes(data []byte, ended bool) error {
+	if r.row.malformed {
+		if r.parseLine(data, ended); r.separator != '\t' && r.separator != noSeparator {
+			return malformedError(`a cell starts with a quote, but does not end with one, or has a quote inside that is not doubled as ""`)
 		}
+		r.quoting.learn(unquoted)
+		return nil
 	}
-	r.take(length)
-	return cells, nil
-}
-
-// mayBeJoined reports whether a row fits the header at least as well if its quotes are plain text.
-func (r *rowReader) mayBeJoined(cells []string, row []byte) bool {
-	columns := len(r.header.names)
-	isFull := func(line []byte) bool { return bytes.Count(line, []byte("\t")) == columns-1 }
-	row = bytes.TrimRight(row, "\r\n")
-	first, _, _ := bytes.Cut(row, []byte("\n"))
-	last := row[bytes.LastIndexByte(row, '\n')+1:]
-	if len(cells) == columns {
-		return len(first) < len(row) && isFull(first) && isFull(last)
+	if r.row.bareQuote {
+		r.quoting.learn(unquoted)
 	}
-	return anyHolds(cells, "\t\n") && (isFull(first) || isFull(last))
+	switch {
+	case r.quoting == quoted || !r.row.quotedHolds("\t\n"):
+	case !r.mayBeJoined():
+		r.quoting.learn(quoted)
+	case r.quoting == unquoted:
+		r.parseLine(data, ended)
+	default:
+		return errAmbiguousQuotes
+	}
+	return nil
 }
 
-// splitLine takes one line as a row whose quotes are plain text.
-func (r *rowReader) splitLine() []string {
-	line, _, _ := bytes.Cut(r.window, []byte("\n"))
-	r.take(len(line))
-	r.table = nil
-	return strings.Split(strings.TrimSuffix(string(line), "\r"), string(r.header.separator))
+// mayBeJoined reports whether the row fits the header at least as well if its quotes are plain text.
+func (r *rowReader) mayBeJoined() bool {
+	isFull := func(line []byte) bool { return bytes.Count(line, []byte("\t")) == len(r.names)-1 }
+	written := bytes.TrimRight(r.row.written, "\r\n")
+	first, _, _ := bytes.Cut(written, []byte("\n"))
+	last := written[bytes.LastIndexByte(written, '\n')+1:]
+	if r.row.width == len(r.names) {
+		return len(first) < len(written) && isFull(first) && isFull(last)
+	}
+	return isFull(first) || isFull(last)
 }
 
-func anyHolds(cells []string, characters string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return strings.ContainsAny(cell, characters) })
+// parseLine takes one line as a row whose quotes are plain text.
+func (r *rowReader) parseLine(data []byte, ended bool) {
+	plain := r.syntax
+	plain.plainQuotes = true
+	plain.parse(&r.row, data, ended, r.keptCells())
+}
+
+// preferOtherEscapes tries the row with the other way of writing a quote inside a cell, and changes to that way if it fits better.
+// Spark writes \", but in any other table that can be the end of a cell such as "C:\".
+func (r *rowReader) preferOtherEscapes(data []byte, ended bool) {
+	fits := func(w *row) bool { return w.written != nil && !w.malformed && !w.bareQuote && w.width == len(r.names) }
+	if r.backslashes && (r.row.written == nil || fits(&r.row)) {
+		return
+	}
+	other := r.syntax
+	other.backslashes = !other.backslashes
+	other.parse(&r.spare, data, ended, r.keptCells())
+	// The shorter row wins, so that the choice does not depend on how much data has arrived.
+	if fits(&r.spare) && (!fits(&r.row) || len(r.spare.written) < len(r.row.written)) {
+		r.syntax, r.row, r.spare = other, r.spare, r.row
+	} else if r.spare.written == nil && !fits(&r.row) {
+		r.row.written = nil
+	}
 }

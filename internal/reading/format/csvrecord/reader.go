@@ -1,15 +1,14 @@
 // Package csvrecord reads the rows of CSV and TSV files, as programs and spreadsheets save them.
 //
-// Package encoding/csv parses the rows. It would hold a row of any length, so it is given
-// one window of whole lines after another, which grows only within the task's budget.
+// It parses them itself. Package encoding/csv does not say which cells were quoted, knows
+// only one way to escape a quote, and holds several copies of a row of any length.
 package csvrecord
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/record"
@@ -19,43 +18,61 @@ import (
 type reader struct {
 	src  *record.Source
 	rows *rowReader
-	// columns has the column of each field, or -1. cells is the latest row.
-	columns []int
-	cells   []string
+	// columns has the column of each field, or -1. quotesText says for each field that a bare NA is a missing value.
+	columns    []int
+	quotesText []bool
 }
 
 // Open reads the header of a table, and fails unless it has one of the counted fields.
 func (d Dialect) Open(src *record.Source) (record.Reader, error) {
-	rows, err := newRowReader(src.Text, src.Budget, d, src.Fields[:src.Counted])
+	rows, err := newRowReader(src.Text, d)
 	if err != nil {
 		return nil, record.AtOffset(0, err)
 	}
-	r := &reader{src: src, rows: rows, columns: make([]int, len(src.Fields))}
-	for field, name := range src.Fields {
-		if r.columns[field], err = rows.column(name); err != nil {
-			return nil, err
+	r := &reader{src: src, rows: rows, columns: make([]int, len(src.Fields)), quotesText: make([]bool, len(src.Fields))}
+	if err := r.findColumns(); err != nil {
+		return nil, err
+	}
+	for field, column := range r.columns {
+		r.quotesText[field] = column >= 0 && rows.quotesText(column)
+	}
+	return r, nil
+}
+
+// findColumns looks the fields up in the latest header.
+func (r *reader) findColumns() (err error) {
+	src := r.src
+	for field := range src.Fields {
+		if r.columns[field], err = src.FindColumn(field, r.rows.names); err != nil {
+			return err
 		}
 	}
-	if src.Counted == 0 || slices.Max(r.columns[:src.Counted]) >= 0 || rows.isEmpty() {
-		return r, nil
+	if src.MayLackFields() || slices.Max(r.columns[:src.Counted]) >= 0 || r.rows.offset == 0 && r.rows.isEmpty() {
+		return nil
 	}
 	// A wrong encoding can hide the name.
-	if _, err := src.Valid(rows.row, 0); err != nil {
-		return nil, err
+	if _, err := src.Valid(r.rows.row.written, r.rows.offset); err != nil {
+		return err
 	}
 	var names job.FieldNames
 	r.ListFields(names.Add)
-	return nil, record.FileErrorf("has no column %q in its first %d rows: choose a --field among %s%s", src.Fields[0], headerRows, names, record.OrLeaveOut(src.Location))
+	return src.LacksField("has no column", names)
 }
 
-func (r *reader) Next() (err error) {
-	r.cells, err = r.rows.next()
+func (r *reader) Next() error {
+	err := r.rows.next()
+	for errors.Is(err, errNewHeader) {
+		if err = r.findColumns(); err != nil {
+			return err
+		}
+		err = r.rows.next()
+	}
 	if err == nil {
 		return nil
 	}
 	switch _, malformed := errors.AsType[malformedError](err); {
 	case malformed:
-		return r.src.Skippable(r.rows.row, r.rows.offset, err)
+		return r.src.Skippable(r.rows.row.written, r.rows.offset, err)
 	case errors.Is(err, errAmbiguousQuotes):
 		return record.Error{What: "an ambiguous row", Offset: r.rows.offset, Cause: fmt.Errorf(
 			"%w. Give --input-format unquoted-tsv if quotes are plain text in this file, or --input-format csv if they enclose cells", err)}
@@ -66,10 +83,12 @@ func (r *reader) Next() (err error) {
 }
 
 func (r *reader) Has(field int) record.Presence {
-	switch column := r.columns[field]; {
-	case column < 0:
+	column := r.columns[field]
+	if column < 0 {
 		return record.Absent
-	case column >= len(r.cells) || r.cells[column] == "":
+	}
+	text := r.rows.value(column)
+	if len(text) == 0 || !r.rows.row.cells[column].quoted && isNullWord(text) && (text[0] == '\\' || r.quotesText[field]) {
 		return record.Null
 	}
 	return record.Filled
@@ -79,19 +98,33 @@ func (r *reader) Read(field int, take func(*record.Value) error) error {
 	if r.Has(field) != record.Filled {
 		return nil
 	}
-	// This avoids a copy of what may be a large value.
-	cell := r.cells[r.columns[field]]
-	text, err := r.src.Valid(unsafe.Slice(unsafe.StringData(cell), len(cell)), r.rows.offset)
+	c := r.rows.row.cells[r.columns[field]]
+	text, err := r.src.Valid(r.rows.value(r.columns[field]), r.rows.offset+int64(c.start))
 	if err != nil {
-		// A cell is not at any one place in the file, so the row is searched for the invalid byte.
-		_, inRow := r.src.Valid(r.rows.row, r.rows.offset)
-		return cmp.Or(inRow, err)
+		return err
 	}
-	return take(r.src.Value(text, r.rows.offset))
+	if c.escaped {
+		text = r.rows.unescape(text)
+	}
+	return take(r.src.Value(withLineFeeds(text), r.rows.offset))
+}
+
+// withLineFeeds writes each line end as a LF, in place, so that a value does not depend on the system that saved the table.
+func withLineFeeds(text []byte) []byte {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	for plain := text[:0]; ; {
+		before, after, found := bytes.Cut(text, []byte("\r"))
+		if plain = append(plain, before...); !found {
+			return plain
+		}
+		plain, text = append(plain, '\n'), bytes.TrimPrefix(after, []byte("\n"))
+	}
 }
 
 func (r *reader) ListFields(see func(name string)) {
-	for column, name := range r.rows.header.names {
+	for column, name := range r.rows.names {
 		// A column that was asked for is not offered again when all its cells are empty.
 		if name != "" && !slices.Contains(r.columns, column) {
 			see(name)

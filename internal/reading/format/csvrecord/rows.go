@@ -1,17 +1,16 @@
 package csvrecord
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
-	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
 // malformedError is a row that cannot be counted. The rowReader can go on after it.
@@ -19,203 +18,170 @@ type malformedError string
 
 func (e malformedError) Error() string { return string(e) }
 
+// errNewHeader is a header that follows some rows, as cat leaves it. The rowReader has taken its names, and can go on.
+var errNewHeader = errors.New("the table has another header from here on")
+
+const byteOrderMark = "\uFEFF"
+
 // rowReader reads a table from a stream.
 type rowReader struct {
-	// row is the latest row as it is written, and offset is where it is in the stream.
-	row    []byte
-	offset int64
+	shape
+	// row is the latest one, and offset is where it is in the stream. spare is for trying another syntax.
+	row, spare row
+	offset     int64
 
-	header  header
 	dialect Dialect
 	quoting quoting
+	padded  bool
 	input   *buffer.Reader
-	budget  *buffer.Budget
-	// window is the whole lines that are in memory and not yet read. ended says that the stream ends with them.
-	window []byte
-	ended  bool
-	// table reads from the window, and has returned its rows up to the offset parsed. It is nil if it must start again.
-	table    *csv.Reader
-	parsed   int64
-	source   bytes.Reader
-	buffered bufio.Reader
 }
 
-// newRowReader reads the header of the stream that input has been reset to, which is the first row that names one of
-// the wanted columns. The separator is a comma, a semicolon or a tab. It holds buffer.Values in the budget.
-func newRowReader(input *buffer.Reader, budget *buffer.Budget, dialect Dialect, wanted []string) (*rowReader, error) {
-	r := &rowReader{input: input, budget: budget, dialect: dialect}
-	data, ended := input.Unread()
-	for ; len(data) <= headerBytes && !ended; data, ended = input.Unread() {
-		if err := input.More(); err != nil {
-			return nil, err
-		}
-	}
-	replaceLoneCRs(data, ended)
-	r.header = findHeader(data[:min(len(data), headerBytes)], len(data) <= headerBytes, dialect.separators(), wanted)
-	r.row = data[:r.header.end]
-	r.quoting = quotingOf(dialect, r.header.separator, r.row)
-	input.Skip(r.header.end)
-	return r, nil
+// newRowReader reads up to the end of the header of the stream that input has been reset to.
+func newRowReader(input *buffer.Reader, dialect Dialect) (*rowReader, error) {
+	r := &rowReader{input: input, dialect: dialect}
+	return r, r.start()
 }
+
+func (r *rowReader) start() error {
+	head, whole, err := r.input.Peek(headBytes)
+	if err != nil {
+		return err
+	}
+	// The rows of the shape outlive the buffer's content.
+	r.shape = shapeOf(slices.Clone(head), whole, r.dialect)
+	r.quoting, r.padded, r.row.written = quotingOf(r.dialect, r.shape), r.isPadded(), head[:r.end]
+	r.input.Skip(r.end)
+	return nil
+}
+
+// keptCells leaves room for a later header with more columns, and bounds the memory of a row that is all separators.
+func (r *rowReader) keptCells() int { return len(r.names) + 1024 }
 
 // isEmpty reports, before the first call of next, whether all rows are empty.
 func (r *rowReader) isEmpty() bool {
 	data, ended := r.input.Unread()
-	const blank = " ,;\t\r\n"
-	return ended && len(bytes.Trim(r.row, blank))+len(bytes.Trim(data, blank)) == 0
+	const blank = " ,;|\t\r\n"
+	return ended && len(bytes.Trim(r.row.written, blank))+len(bytes.Trim(data, blank)) == 0
 }
 
-// column returns the index of a column, or -1. Letter case matters only if the exact name is there. It fails if two columns have the name.
-func (r *rowReader) column(name string) (int, error) {
-	names, name := r.header.names, columnName(name)
-	exact := slices.Contains(names, name)
-	matches := func(other string) bool { return other == name || !exact && strings.EqualFold(other, name) }
-	at := slices.IndexFunc(names, matches)
-	if at >= 0 && slices.ContainsFunc(names[at+1:], matches) {
-		return 0, record.FileErrorf("has two columns that are named %q: rename one of them", name)
-	}
-	return at, nil
-}
-
-// next returns the cells of the next row, which may be fewer than the header has. It skips empty rows,
-// and copies of the header. The error is io.EOF after the last row, a malformedError, errAmbiguousQuotes, or a failure of the input.
-func (r *rowReader) next() ([]string, error) {
+// next moves to the next row that is not empty, which may have fewer cells than the header. The error is io.EOF
+// after the last row, errNewHeader, a malformedError, errAmbiguousQuotes, or a failure of the input.
+func (r *rowReader) next() error {
 	for {
-		cells, err := r.read()
-		if err != nil {
-			return nil, err
+		data, ended := r.input.Unread()
+		if r.offset = r.input.Offset(); len(data) == 0 && ended {
+			return io.EOF
 		}
-		names := r.header.names
-		if len(cells) > len(names) && !isEmpty(cells[len(names):]) {
-			return nil, malformedError(fmt.Sprintf("it has %d cells and the header has %d, so a cell that holds %q may lack its quotes",
-				len(cells), len(names), r.header.separator))
+		marked := bytes.HasPrefix(data, []byte(byteOrderMark))
+		if marked {
+			data = data[len(byteOrderMark):]
 		}
-		isHeader := r.header.filled > 1 && slices.EqualFunc(cells, names, func(cell, name string) bool { return columnName(cell) == name })
-		if !isHeader && !isEmpty(cells) {
-			return cells, nil
-		}
-	}
-}
-
-func isEmpty(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-}
-
-func (r *rowReader) read() ([]string, error) {
-	for {
-		// Empty lines are skipped here, so that the offset is that of the row itself.
-		if rest := bytes.TrimLeft(r.window, "\r\n"); len(rest) < len(r.window) {
-			r.parsed += int64(len(r.window) - len(rest))
-			r.take(len(r.window) - len(rest))
-		}
-		if r.offset = r.input.Offset(); len(r.window) == 0 && r.ended {
-			return nil, io.EOF
-		}
-		if len(r.window) > 0 {
-			if cells, complete, err := r.parse(); complete {
-				return cells, err
+		err := r.parseRow(data, ended)
+		if r.row.written == nil {
+			if err := r.input.More(); err != nil {
+				return r.input.Refuse(err, new(extent).find)
 			}
+			continue
 		}
-		if err := r.extend(); err != nil {
-			// One more copy leaves room for the cells of an ordinary row.
-			return nil, r.input.Refuse(err, copies+1, new(extent).find)
+		if marked {
+			r.input.Skip(len(byteOrderMark))
+		}
+		if err == nil && r.hasOtherSeparator() {
+			return cmp.Or(r.start(), errNewHeader)
+		}
+		r.input.Skip(len(r.row.written))
+		switch {
+		case err != nil:
+			return err
+		case r.row.extent == 0:
+		case r.isHeader(marked):
+			// The first header of R's tables has gained a cell.
+			if names := r.syntax.names(&r.row); !slices.Equal(names, r.names) && (r.header.width == len(r.names) || !slices.Equal(names, r.names[1:])) {
+				r.names = names
+				return errNewHeader
+			}
+		case r.row.extent > len(r.names):
+			return malformedError(fmt.Sprintf("it has %d cells and the header has %d, so a cell that holds %q may lack its quotes, or the header may lack a name",
+				r.row.width, len(r.names), r.separator))
+		default:
+			return nil
 		}
 	}
 }
 
-// parse reads the first row of the window, unless the row may go on after it.
-func (r *rowReader) parse() (cells []string, complete bool, err error) {
-	if r.dialect == UnquotedTSV {
-		return r.splitLine(), true, nil
+// parseRow sets row, which is not whole if more data is needed. It changes the syntax where the row shows that to be wrong.
+func (r *rowReader) parseRow(data []byte, ended bool) error {
+	r.parse(&r.row, data, ended, r.keptCells())
+	if r.row.loneCR && r.row.extent > len(r.names) {
+		r.loneCR = true
+		r.parse(&r.row, data, ended, r.keptCells())
 	}
-	if r.table == nil {
-		r.table, r.parsed = r.newTable(), 0
+	parsed := r.row.written
+	if parsed == nil {
+		parsed = data
 	}
-	cells, err = r.table.Read()
-	length := int(r.table.InputOffset() - r.parsed)
-	if r.parsed += int64(length); err == nil {
-		cells, err = r.takeRow(cells, length)
-		return cells, true, err
+	if !r.plainQuotes && (r.row.malformed && r.backslashes || bytes.Contains(parsed, []byte(`\"`))) {
+		r.preferOtherEscapes(data, ended)
 	}
-
-	r.table = nil
-	if errors.Is(err, csv.ErrBareQuote) {
-		// A quote in the middle of a cell, as in 5" disk, is plain text.
-		lazy := r.newTable()
-		lazy.LazyQuotes, lazy.TrimLeadingSpace = true, r.header.separator != '\t'
-		cells, err = lazy.Read()
-		length = int(lazy.InputOffset())
-		// An odd quote that opened a cell would make it swallow the rows after it.
-		if err == nil && (length < len(r.window) || r.ended) && r.closesItsQuotes(cells, length) {
-			r.quoting.learn(unquoted)
-			cells, err = r.takeRow(cells, length)
-			return cells, true, err
-		}
+	if r.row.written == nil || r.plainQuotes {
+		return nil
 	}
-	if length == len(r.window) && !r.ended {
-		return nil, false, nil
-	}
-	cells = r.splitLine()
-	if separator := r.header.separator; separator == '\t' || separator == noSeparator {
-		r.quoting.learn(unquoted)
-		return cells, true, nil
-	}
-	return nil, true, malformedError(`a cell starts with a quote, but does not end with one, or has a quote inside that is not doubled as ""`)
+	return r.settleQuotes(data, ended)
 }
 
-// closesItsQuotes reports whether each cell that spans lines is written in the row exactly as the standard says.
-func (r *rowReader) closesItsQuotes(cells []string, length int) bool {
-	row := strings.ReplaceAll(string(r.window[:length]), "\r\n", "\n")
-	return !slices.ContainsFunc(cells, func(cell string) bool {
-		return strings.Contains(cell, "\n") && !strings.Contains(row, `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)
+// isHeader reports whether the row has all the names of the columns, or nothing but some of them, in any order and letter case.
+// A table of one column may well have its name as a value, unless a byte order mark shows that a file starts there.
+func (r *rowReader) isHeader(marked bool) bool {
+	isName := func(text []byte) bool {
+		text = bytes.TrimSpace(text)
+		return slices.ContainsFunc(r.names, func(name string) bool { return len(name) == len(text) && bytes.EqualFold([]byte(name), text) })
+	}
+	if r.row.extent < 2 && !marked || r.row.extent <= len(r.names) && !isName(r.row.text(0)) {
+		return false
+	}
+	old, names := nameSet(r.names), nameSet(r.syntax.names(&r.row))
+	shared := 0
+	for name := range names {
+		if old[name] {
+			shared++
+		}
+	}
+	return shared == len(old) && (shared > 1 || marked) || shared == r.row.width && shared > 1
+}
+
+func nameSet(names []string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		if name != "" {
+			set[strings.ToLower(name)] = true
+		}
+	}
+	return set
+}
+
+// hasOtherSeparator reports whether the row is one cell that spells the header with another separator.
+func (r *rowReader) hasOtherSeparator() bool {
+	if r.row.width != 1 || len(r.names) < 2 || len(r.row.written) > headBytes {
+		return false
+	}
+	return slices.ContainsFunc([]byte(r.dialect.separators()), func(separator byte) bool {
+		other := syntax{separator: separator}
+		other.parse(&r.spare, r.row.written, true, r.keptCells())
+		return r.spare.width > 1 && maps.Equal(nameSet(other.names(&r.spare)), nameSet(r.names))
 	})
 }
 
-func (r *rowReader) newTable() *csv.Reader {
-	r.source.Reset(r.window)
-	r.buffered.Reset(&r.source)
-	table := csv.NewReader(&r.buffered)
-	table.Comma, table.FieldsPerRecord, table.ReuseRecord = r.header.separator, -1, true
-	return table
-}
-
-func (r *rowReader) take(length int) {
-	r.row, r.window = r.window[:length], r.window[length:]
-	r.input.Skip(length)
-}
-
-// This is the memory that encoding/csv takes if the whole window is one row.
-const copies, bytesPerCell = 5, 48
-
-// extend makes the window longer, or finds the end of the stream.
-func (r *rowReader) extend() error {
-	for before := len(r.window); ; {
-		data, ended := r.input.Unread()
-		if replaceLoneCRs(data, ended); !ended {
-			data = data[:bytes.LastIndexByte(data, '\n')+1]
-		}
-		if len(data) > before || ended {
-			r.window, r.ended, r.table = data, ended, nil
-			return r.budget.Hold(buffer.Values, int64(copies*len(data)+bytesPerCell*bytes.Count(data, []byte(string(r.header.separator)))))
-		}
-		if err := r.input.More(); err != nil {
-			return err
-		}
+// value returns the text of one of the row's cells, with any escapes still in it.
+func (r *rowReader) value(column int) []byte {
+	if column >= len(r.row.cells) {
+		return nil
 	}
-}
-
-// replaceLoneCRs turns the line ends of Excel for Mac into ones that encoding/csv knows.
-func replaceLoneCRs(data []byte, ended bool) {
-	for {
-		at := bytes.IndexByte(data, '\r')
-		if at < 0 {
-			return
-		}
-		if at+1 < len(data) && data[at+1] != '\n' || at+1 == len(data) && ended {
-			data[at] = '\n'
-		}
-		data = data[at+1:]
+	text := r.row.text(column)
+	// One space after one separator may be part of a value.
+	if !r.row.cells[column].quoted && (r.padded || r.separator != '\t' && r.row.extent > 2 && r.row.isPadded()) {
+		return bytes.Trim(text, " ")
 	}
+	return text
 }
 
 // extent measures a row that is too long to be parsed, from one block of it after another.

@@ -2,6 +2,7 @@ package csvrecord
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -16,22 +17,28 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 )
 
-// readRows gives the header and each row with a bar between the cells, "malformed" for such a row, and then any other error.
+// readRows gives each header and each row with a bar between the cells, "malformed" for such a row, and then any other error.
 func readRows(dialect Dialect, text io.Reader) (rows []string) {
-	budget := buffer.NewBudget(1 << 30)
-	input := buffer.NewReader(budget)
+	input := buffer.NewReader(buffer.NewBudget(1 << 30))
 	input.Reset(text)
-	r, err := newRowReader(input, budget, dialect, []string{"text"})
-	if err != nil {
-		return []string{err.Error()}
-	}
-	for cells := r.header.names; !errors.Is(err, io.EOF); cells, err = r.next() {
+	r, err := newRowReader(input, dialect)
+	for err = cmp.Or(err, errNewHeader); !errors.Is(err, io.EOF); err = r.next() {
 		switch _, malformed := errors.AsType[malformedError](err); {
 		case malformed:
 			rows = append(rows, "malformed")
+		case errors.Is(err, errNewHeader):
+			rows = append(rows, strings.Join(r.names, "|"))
 		case err != nil:
 			return append(rows, err.Error())
 		default:
+			var cells []string
+			for column, c := range r.row.cells {
+				text := r.value(column)
+				if c.escaped {
+					text = r.unescape(text)
+				}
+				cells = append(cells, string(withLineFeeds(text)))
+			}
 			rows = append(rows, strings.Join(cells, "|"))
 		}
 	}
@@ -52,6 +59,27 @@ func TestRowsOfEachDialect(t *testing.T) {
 		"a quote inside a cell":     {CSV, "id,text\n1,5\" disk\n2,b\n", []string{"id|text", "1|5\" disk", "2|b"}},
 		"too many cells":            {CSV, "id,text\n1,a,b\n2,c,,\n", []string{"id|text", "malformed", "2|c||"}},
 		"a quote that never closes": {CSV, "id,text\n1,\"a\n2,b\n", []string{"id|text", "malformed", "2|b"}},
+		"a name in a row of data":   {CSV, "id,keywords\n1,news\n2,seo;keywords;ads\n3,red;green\n", []string{"id|keywords", "1|news", "2|seo;keywords;ads", "3|red;green"}},
+		"commas in every row":       {CSV, "id;text\n1;a,b,c\n2;d,e,f\n", []string{"id|text", "1|a,b,c", "2|d,e,f"}},
+		"a title with a comma":      {CSV, "Sales, 2024\nid,lang,text\n1,en,a\n", []string{"id|lang|text", "1|en|a"}},
+		"a padded title":            {CSV, "Exported,2024-01-01,\nid,text,note\n1,a,\n", []string{"id|text|note", "1|a|"}},
+		"a column with no name":     {CSV, "id,text,\na,b,c\nd,e,f\n", []string{"id|text|", "a|b|c", "d|e|f"}},
+		"sentences in one column":   {CSV, "text\nred, hen\nold, mill\n", []string{"text", "red, hen", "old, mill"}},
+		"empty columns beside one":  {CSV, "text,,\na,,\n", []string{"text||", "a||"}},
+		"a comma in every value":    {CSV, "id,text\n1,a, b\n2,c, d\n", []string{"id|text", "malformed", "malformed"}},
+		"a CR inside a cell":        {CSV, "id,text,lang\n1,red\rold,en\n2,a,de\rx\n", []string{"id|text|lang", "1|red\nold|en", "2|a|de\nx"}},
+		"CRs after LFs":             {CSV, "id,text\n1,a\n2,b\r3,c\r", []string{"id|text", "1|a", "2|b", "3|c"}},
+		"two CRs before each LF":    {CSV, "id,text\r\r\n1,a\r\r\n", []string{"id|text", "1|a"}},
+		"a header in another order": {CSV, "id,text\n1,a\nText,id\nb,2\n", []string{"id|text", "1|a", "Text|id", "b|2"}},
+		"a header with more names":  {CSV, "id,text\n1,a\n2,b\nday,text,id\n9,c,3\n", []string{"id|text", "1|a", "2|b", "day|text|id", "9|c|3"}},
+		"another separator":         {CSV, "id,text\n1,a\n2,b\ntext;id\nc;3\n", []string{"id|text", "1|a", "2|b", "text|id", "c|3"}},
+		"spaces after commas":       {CSV, "id, lang, text\n1, en, \"a, b\"\n2, de , c\n", []string{"id|lang|text", "1|en|a, b", "2|de|c"}},
+		"spaces in one row":         {CSV, "id,lang,text\n1, en, mill\n2,de, c\n", []string{"id|lang|text", "1|en|mill", "2|de| c"}},
+		"bars":                      {CSV, "id|text\n1|a, b\n", []string{"id|text", "1|a, b"}},
+		"R's names of rows":         {CSV, `"lang","text"` + "\n" + `"one","en","a"` + "\n", []string{"|lang|text", "one|en|a"}},
+		"those without quotes":      {TSV, "lang\ttext\n1\ten\ta\n2\tde\tb\n", []string{"|lang|text", "1|en|a", "2|de|b"}},
+		"Spark's escapes":           {CSV, "id,text\n" + `1,"a,\\b"` + "\n" + `2,"say \"a, b\""` + "\n" + `3,"\"` + "\n" + `c"`, []string{"id|text", `1|a,\b`, `2|say "a, b"`, "3|\"\nc"}},
+		"a backslash at the end":    {CSV, "id,text\n" + `1,"C:\"` + "\n" + `2,"a""b\"`, []string{"id|text", `1|C:\`, `2|a"b\`}},
 		"tabs with quoting":         {TSV, "id\ttext\n1\t\"a\tb\"\n", []string{"id|text", "1|a\tb"}},
 		"tabs without quoting":      {TSV, "id\ttext\n1\t\"a\" b\n2\t\"c\n3\td\"\n", []string{"id|text", "1|\"a\" b", "2|\"c", "3|d\""}},
 		"tabs that may be either":   {TSV, "id\ttext\n1\t\"a\n2\tb\"\n", []string{"id|text", errAmbiguousQuotes.Error()}},
@@ -67,7 +95,7 @@ func TestRowsOfEachDialect(t *testing.T) {
 
 func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
 	t.Parallel()
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "词", " ", ",", ";", `"`, "\n", strings.Repeat("long", 20_000)}), 0, 5)
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "词", " ", ",", ";", `"`, `\`, "\n", strings.Repeat("long", 20_000)}), 0, 5)
 	rapid.Check(t, func(t *rapid.T) {
 		rows, want := [][]string{{"id", "text"}}, []string{"id|text"}
 		for i, cell := range rapid.SliceOfN(pieces, 0, 6).Draw(t, "cells") {

@@ -32,3 +32,42 @@ func IsMultiline(head []byte, whole bool) bool {
 	}
 	return false
 }
+
+// Shape is what kind of JSON a file holds, as far as its start shows.
+type Shape int
+
+// The shapes.
+const (
+	NotJSON Shape = iota
+	// Lines has an object on each line.
+	Lines
+	// Strings is an array of strings.
+	Strings
+	// Document is an array of objects, or an object that spans lines.
+	Document
+)
+
+// start matches what each shape starts with, and little else does.
+var start = regexp.MustCompile(`^(\{\s*"|\[\s*["{])`)
+
+// ShapeOf looks at the start of a file that may be anything. whole says that head is the entire file.
+func ShapeOf(head []byte, whole bool) Shape {
+	text := bytes.TrimSpace(head)
+	if len(text) == 0 || text[0] != '{' && text[0] != '[' || !start.Match(text) {
+		return NotJSON
+	}
+	p := parser{scanner: scanner{data: text, multiline: true}}
+	end := p.value(0, 0, target{})
+	if end == failed && !whole && errors.Is(p.err, errCutShort) {
+		end = len(text)
+	}
+	switch {
+	case end == failed || end < len(text) && text[p.space(end)] != text[0]:
+		return NotJSON
+	case text[0] == '[' && text[p.space(1)] == '"':
+		return Strings
+	case text[0] == '[' || bytes.ContainsAny(text[:end], "\n\r"):
+		return Document
+	}
+	return Lines
+}

@@ -5,6 +5,7 @@
 package jsonrecord
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -34,6 +35,12 @@ type target struct {
 type parser struct {
 	scanner
 	fields []string
+	// named are the fields that have a name, counted are all but the group's, and anyCase may go by another letter case.
+	named, counted, anyCase fieldSet
+	// dotted are the fields that went through a name with a dot in the latest record.
+	dotted fieldSet
+	// stray is where that record has text in the place of an object, and sharedList where it has a list that holds both the group and a text.
+	stray, sharedList target
 	// values holds what each field names, with the nulls and the opening bracket of each list.
 	values [][]place
 	budget *buffer.Budget
@@ -55,12 +62,16 @@ func (p *parser) parse(data []byte) int {
 	for i := range p.values {
 		p.values[i] = p.values[i][:0]
 	}
-	return p.value(0, 0, target{below: 1<<len(p.fields) - 1})
+	p.dotted, p.stray, p.sharedList = 0, target{}, target{}
+	return p.value(0, 0, target{below: p.named})
 }
 
 func (p *parser) value(at, depth int, to target) (end int) {
 	switch p.peek(at) {
 	case '"':
+		if to.below&p.counted != 0 && to.here&p.counted == 0 && p.peek(at+1) != '"' {
+			p.stray = to
+		}
 		if to.here == 0 {
 			break
 		}
@@ -87,6 +98,9 @@ func (p *parser) value(at, depth int, to target) (end int) {
 }
 
 func (p *parser) list(start, depth int, to target) int {
+	if to.below&p.counted != 0 && to.below&^p.counted != 0 {
+		p.sharedList = to
+	}
 	at, more := p.open(start, depth, ']')
 	for more {
 		at, more = p.next(p.value(at, depth, to), ']')
@@ -96,14 +110,15 @@ func (p *parser) list(start, depth int, to target) int {
 
 func (p *parser) object(start, depth int, to target) int {
 	at, more := p.open(start, depth, '}')
-	for more {
+	// exact are the fields that a member has named in their own letter case.
+	for exact := fieldSet(0); more; {
 		name, valueAt := p.member(at)
 		if valueAt == failed {
 			return failed
 		}
 		var inner target
 		if to.below != 0 {
-			inner = p.follow(to, name)
+			inner = p.follow(to, name, &exact)
 		}
 		end := p.value(valueAt, depth, inner)
 		for set := inner.here | inner.below; set != 0; set &= set - 1 {
@@ -115,7 +130,7 @@ func (p *parser) object(start, depth int, to target) int {
 }
 
 // follow takes one step along the fields. A dot in a field either separates two nested names or is part of one name.
-func (p *parser) follow(from target, quoted []byte) target {
+func (p *parser) follow(from target, quoted []byte, exact *fieldSet) target {
 	name := quoted[1 : len(quoted)-1]
 	if p.escaped {
 		p.name = append(p.name[:0], quoted[:min(len(quoted), maxEscapedName)]...)
@@ -127,15 +142,30 @@ func (p *parser) follow(from target, quoted []byte) target {
 	to := target{matched: from.matched + len(name) + len(".")}
 	for set := from.below; set != 0; set &= set - 1 {
 		i := bits.TrailingZeros64(uint64(set))
-		switch rest := p.fields[i][from.matched:]; {
-		case len(rest) < len(name) || rest[:len(name)] != string(name):
-		case len(rest) == len(name):
-			to.here |= 1 << i
-		case rest[len(name)] == '.':
-			to.below |= 1 << i
+		rest, field := p.fields[i][from.matched:], fieldSet(1)<<i
+		switch {
+		case len(rest) < len(name) || len(rest) > len(name) && rest[len(name)] != '.':
+			continue
+		case rest[:len(name)] == string(name):
+			*exact |= field
+		case p.anyCase&^*exact&field == 0 || !bytes.EqualFold([]byte(rest[:len(name)]), name):
+			continue
+		}
+		if len(rest) == len(name) {
+			to.here |= field
+		} else {
+			to.below |= field
+		}
+		if bytes.IndexByte(name, '.') >= 0 {
+			p.dotted |= field
 		}
 	}
 	return to
+}
+
+// nameOf returns the part of a field that leads to a target.
+func (p *parser) nameOf(to target) string {
+	return p.fields[bits.TrailingZeros64(uint64(to.below&p.counted))][:to.matched-len(".")]
 }
 
 // maxEscapedName is more than the longest field takes when each of its bytes is escaped.

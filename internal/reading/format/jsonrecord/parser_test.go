@@ -2,6 +2,7 @@ package jsonrecord
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 
 // open reads one field, and skips what malformed records it can.
 func open(text io.Reader, field string, multiline bool) record.Reader {
-	src := record.NewSource(job.Reading{SkipBadRecords: true, OnInvalid: job.ReplaceInvalid}, buffer.NewBudget(1<<30))
+	src := record.NewSource(context.Background(), job.Reading{SkipBadRecords: true, OnInvalid: job.ReplaceInvalid}, buffer.NewBudget(1<<30))
 	src.Fields, src.Counted = []string{field}, 1
 	src.Text.Reset(text)
 	return newReader(src, multiline)

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
+	"strings"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/record"
@@ -17,32 +18,40 @@ type reader struct {
 	// written is the latest record, or the start of a malformed one, and offset is where it is in the text.
 	written []byte
 	offset  int64
-	// arrays is how many arrays are open around the records, and last is the token before the next record.
-	arrays int
-	last   token
+	outside
+	// mayBeObjects are the fields inside which another one is counted.
+	mayBeObjects fieldSet
 	// skipsLine says that the rest of a malformed line is still to be skipped.
 	skipsLine bool
 }
-
-type token uint8
-
-const (
-	opener token = iota
-	comma
-	element
-)
 
 // OpenLines reads JSON Lines, where no record spans lines. A field is a path with dots between nested names, which goes through lists.
 func OpenLines(src *record.Source) (record.Reader, error) { return newReader(src, false), nil }
 
 // Open reads ordinary JSON, where a record may span lines and may be an element of an array.
+// In a job that names no field, an element may be a string.
 func Open(src *record.Source) (record.Reader, error) { return newReader(src, true), nil }
 
 func newReader(src *record.Source, multiline bool) *reader {
-	return &reader{src: src, parser: parser{
-		scanner: scanner{multiline: multiline},
-		fields:  src.Fields, values: make([][]place, len(src.Fields)), budget: src.Budget,
+	r := &reader{src: src, parser: parser{
+		scanner: scanner{multiline: multiline || src.Reading.Records != ""},
+		fields:  src.Fields, values: make([][]place, len(src.Fields)), budget: src.Budget, counted: 1<<src.Counted - 1,
 	}}
+	if src.Reading.Records != "" {
+		r.path = src.Reading.Records + "."
+	}
+	for field, name := range src.Fields {
+		if name != "" {
+			r.named |= 1 << field
+		}
+		if src.IgnoresCase(field) {
+			r.anyCase |= 1 << field
+		}
+		if slices.ContainsFunc(src.Fields[:src.Counted], func(other string) bool { return strings.HasPrefix(other, name+".") }) {
+			r.mayBeObjects |= 1 << field
+		}
+	}
+	return r
 }
 
 func (r *reader) Next() error {
@@ -56,54 +65,12 @@ func (r *reader) Next() error {
 			return err
 		}
 		if err := text.More(); err != nil {
-			return record.AtOffset(r.offset, text.Refuse(err, 0, new(extent{multiline: r.multiline}).find))
+			return record.AtOffset(r.offset, text.Refuse(err, new(extent{multiline: r.multiline}).find))
 		}
 	}
 }
 
 func (*reader) Close() error { return nil }
-
-const byteOrderMark = "\uFEFF"
-
-// seek skips what lies between records. That includes the byte order marks that are left when files are concatenated.
-func (r *reader) seek(data []byte, ended bool) error {
-	at := 0
-	defer func() {
-		r.src.Text.Skip(at)
-		r.written, r.offset = nil, r.src.Text.Offset()
-	}()
-	for ; at < len(data); at++ {
-		switch b := data[at]; {
-		case isLineEnd(b) || b == ' ' || b == '\t':
-			r.skipsLine = r.skipsLine && !isLineEnd(b)
-		case r.skipsLine:
-		case b == ']' && r.arrays > 0 && r.last != comma:
-			r.arrays, r.last = r.arrays-1, element
-		case r.arrays > 0 && r.last == element:
-			if b != ',' {
-				return r.fatal(nil, at, fmt.Errorf("%.20q follows an element of the array, with no comma", data[at:]))
-			}
-			r.last = comma
-		case b == '[' && r.multiline && r.arrays < MaxDepth:
-			r.arrays, r.last = r.arrays+1, opener
-		case b != byteOrderMark[0] || r.arrays > 0:
-			return nil
-		case len(data)-at < len(byteOrderMark) && !ended:
-			return errCutShort
-		case bytes.HasPrefix(data[at:], []byte(byteOrderMark)):
-			at += len(byteOrderMark) - 1
-		default:
-			return nil
-		}
-	}
-	switch {
-	case !ended:
-		return errCutShort
-	case r.arrays > 0:
-		return r.fatal(nil, at, errors.New("the file ends before its array does"))
-	}
-	return io.EOF
-}
 
 // read reads the record at the start of data.
 func (r *reader) read(data []byte, ended bool) error {
@@ -135,10 +102,16 @@ func (r *reader) read(data []byte, ended bool) error {
 	}
 
 	r.src.Text.Skip(end)
-	if r.written, r.last = data[:end], element; data[0] != '{' {
-		return r.skippable(notAnObject(r.written))
+	switch r.written, r.last = data[:end], element; {
+	case data[0] == '{':
+		return r.checkTypes()
+	case r.fields[0] == "" && len(r.frames) > 0:
+		r.keep(1, place{End: uint32(end)})
+		return nil
+	case data[0] == '"' && len(r.frames) > 0:
+		return r.skippable(fmt.Errorf("%w: to count the strings of an array, leave out --field", notAnObject(r.written)))
 	}
-	return r.checkTypes()
+	return r.skippable(notAnObject(r.written))
 }
 
 func notAnObject(text []byte) error {

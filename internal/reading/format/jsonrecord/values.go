@@ -7,22 +7,41 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
-// checkTypes refuses a record in which a field names an object.
+// checkTypes refuses a record that has text which the fields would lose, or would put in the wrong group.
 func (r *reader) checkTypes() error {
 	for i, values := range r.values {
 		for _, v := range values {
-			if r.written[v.Start] == '{' {
-				return r.skippable(fmt.Errorf("the field %q is an object, so name one of the fields in it, after a dot", r.fields[i]))
+			if r.written[v.Start] == '{' && r.mayBeObjects&(1<<i) == 0 {
+				return r.skippable(r.explainObject(i, v))
 			}
 		}
+	}
+	if strayed := r.stray.below & r.counted &^ r.dotted; strayed != 0 && !r.src.Reading.AllowMissingField {
+		name := r.nameOf(r.stray)
+		return r.skippable(fmt.Errorf("the field %q is text here and not an object: add --field %[1]s to count that text too, or --allow-missing-field to leave it out", name))
+	}
+	if group := len(r.fields) - 1; r.sharedList.below != 0 && len(r.values[group]) > 1 {
+		return r.src.ListWithinRecordError(r.nameOf(r.sharedList), r.offset)
 	}
 	return nil
 }
 
-// isCounted is true for a string, a number or a boolean. The parser also keeps nulls and the starts of lists, which show that a field is there.
+func (r *reader) explainObject(field int, object place) error {
+	name := r.fields[field]
+	var inside []string
+	r.data = r.written
+	r.listFields(int(object.Start), 0, "."+name, func(name string) { inside = append(inside, name) })
+	if len(inside) == 0 || field >= r.src.Counted {
+		return fmt.Errorf("the field %q is an object, so name one of the fields in it, after a dot", name)
+	}
+	return fmt.Errorf("the field %q is an object here, so name one of the fields in it, after a dot. If it is text elsewhere, give both, as in --field %[1]s --field %s",
+		name, inside[max(slices.Index(inside, name+".text"), 0)])
+}
+
+// isCounted is true for a string, a number or a boolean. The parser also keeps nulls and the starts of lists and objects, which show that a field is there.
 func (r *reader) isCounted(v place) bool {
 	first := r.written[v.Start]
-	return !isNull(first) && first != '['
+	return !isNull(first) && first != '[' && first != '{'
 }
 
 func (r *reader) Has(field int) record.Presence {

@@ -2,6 +2,8 @@ package parquet
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"hash"
 	"hash/crc32"
 	"io"
@@ -23,6 +25,7 @@ type cursor struct {
 	Value []byte
 	Row   int64
 
+	ctx     context.Context
 	budget  *buffer.Budget
 	decoder *compressed.Decoder
 	// content gives the current page's bytes, decompressed.
@@ -50,12 +53,12 @@ type cursor struct {
 	pieces     snappyPieces
 	dictionary func(i int) ([]byte, error)
 	indexes    []int32
-	// text is the text of the latest number.
+	// text is the text of the latest scalar.
 	text []byte
 }
 
-func newCursor(budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *cursor {
-	return &cursor{Row: noRow, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
+func newCursor(ctx context.Context, budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *cursor {
+	return &cursor{Row: noRow, ctx: ctx, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
 }
 
 func (r *cursor) open(file *File, c chunk, firstRow, rows int64) error {
@@ -93,7 +96,7 @@ func (r *cursor) Next() (err error) {
 			continue
 		}
 		// Only NaN is a number with no text.
-		if r.Value, err = r.nextValue(); err != nil || len(r.Value) > 0 || r.column.number == nil {
+		if r.Value, err = r.nextValue(); err != nil || len(r.Value) > 0 || r.column.scalar == nil {
 			return err
 		}
 	}
@@ -108,7 +111,7 @@ func (r *cursor) skipTo(row int64) (err error) {
 }
 
 func (r *cursor) nextPage() error {
-	if err := r.finishPage(); err != nil {
+	if err := cmp.Or(context.Cause(r.ctx), r.finishPage()); err != nil {
 		return err
 	}
 	if r.entriesLeft <= 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/record"
 )
@@ -31,12 +32,18 @@ type File struct {
 	groups  []rowGroup
 	open    record.Opener
 	size    int64
+	// from and to are the range of the file whose row groups belong to the piece.
+	from, to int64
 }
 
 // footer is the part of format.FileMetaData that matters here. The whole struct takes ten times the memory.
 type footer struct {
 	Schema []format.SchemaElement `thrift:"2,required"`
 	Groups []rowGroup             `thrift:"4,required"`
+	Notes  []struct {
+		Key   string `thrift:"1,required"`
+		Value string `thrift:"2,optional"`
+	} `thrift:"5,optional"`
 }
 
 type rowGroup struct {
@@ -66,11 +73,12 @@ func (c chunk) start() int64 {
 	return c.DataStart
 }
 
-// readFooter reads the footer of a file, which ends:
+// readFooter returns io.EOF if the piece gets no row groups. A file ends:
 //
 //	| footer | its length: 4 bytes, little-endian | magic |
-func readFooter(open record.Opener, size int64, budget *buffer.Budget) (_ *File, err error) {
+func readFooter(open record.Opener, piece job.Piece, budget *buffer.Budget) (_ *File, err error) {
 	defer recoverDamage(&err)
+	size := piece.Size
 	const likelyFooter, trailer = 16 << 10, 8
 	tail, err := readEnd(open, size, min(size, likelyFooter))
 	if err != nil {
@@ -83,6 +91,11 @@ func readFooter(open record.Opener, size int64, budget *buffer.Budget) (_ *File,
 	if length > size {
 		return nil, damaged("the footer is longer than the file")
 	}
+	from, to := piece.Share(length)
+	if from == to && piece.Start > 0 {
+		return nil, io.EOF
+	}
+
 	const decodedRatio = 3
 	budget.Release(buffer.Footer)
 	if err := budget.Hold(buffer.Footer, decodedRatio*length); err != nil {
@@ -99,8 +112,14 @@ func readFooter(open record.Opener, size int64, budget *buffer.Budget) (_ *File,
 	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(encoded)).Decode(&f); err != nil {
 		return nil, damaged("the footer: %w", err)
 	}
-	columns, err := columnsOf(f.Schema)
-	return &File{columns: columns, groups: f.Groups, open: open, size: size}, err
+	var arrowSchema string
+	for _, note := range f.Notes {
+		if note.Key == arrowSchemaKey {
+			arrowSchema = note.Value
+		}
+	}
+	columns, err := columnsOf(f.Schema, arrowSchema)
+	return &File{columns: columns, groups: f.Groups, open: open, size: size, from: from, to: to}, err
 }
 
 func readEnd(open record.Opener, size, length int64) ([]byte, error) {

@@ -140,8 +140,12 @@ func decodeLevels(levels *[]uint8, encoded []byte, highest, entries int) (err er
 
 // values returns a way to get the text of the page's values, one after another.
 func (r *cursor) values(encoding format.Encoding, size int, entries int64) (next func() ([]byte, error), err error) {
-	if encoding == format.Plain && r.column.number == nil {
+	scalar := r.column.scalar
+	if encoding == format.Plain && scalar == nil {
 		return r.plainValue, nil
+	}
+	if encoding == format.Plain && scalar.width == 0 {
+		return func() ([]byte, error) { return r.asText(r.plainValue()) }, nil
 	}
 	held := entries*bytesPerValue + int64(size)
 	if err := r.holdValues(held); err != nil {
@@ -154,7 +158,9 @@ func (r *cursor) values(encoding format.Encoding, size int, entries int64) (next
 
 	i := -1
 	if encoding == format.RLEDictionary || encoding == format.PlainDictionary { //nolint:staticcheck // Old writers, and DuckDB, still use the second.
-		r.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(r.indexes, data)
+		// fastparquet does not fill up its last group of eight indexes. Zeros do that, and any more of them are empty runs.
+		const groupSize = 8 * 4
+		r.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(r.indexes, append(data, make([]byte, groupSize)...))
 		return func() ([]byte, error) {
 			if i++; i >= len(r.indexes) {
 				return nil, damaged("a page has too few values")
@@ -162,8 +168,8 @@ func (r *cursor) values(encoding format.Encoding, size int, entries int64) (next
 			return r.dictionary(int(r.indexes[i]))
 		}, r.explain(err)
 	}
-	if r.column.number != nil {
-		at, err := r.numberTexts(encoding, data)
+	if scalar != nil && scalar.width > 0 {
+		at, err := r.scalarTexts(encoding, data)
 		return func() ([]byte, error) { i++; return at(i) }, err
 	}
 	var all byteArrays
@@ -183,19 +189,28 @@ func (r *cursor) values(encoding format.Encoding, size int, entries int64) (next
 	default:
 		return nil, unsupported("strings in " + encoding.String())
 	}
-	return func() ([]byte, error) { i++; return all.at(i) }, r.explain(err)
+	return func() ([]byte, error) { i++; return r.asText(all.at(i)) }, r.explain(err)
 }
 
-// numberTexts returns a way to get the text of any of the numbers in data. A text is valid until the next is asked for.
-func (r *cursor) numberTexts(encoding format.Encoding, data []byte) (at func(i int) ([]byte, error), err error) {
-	all, err := r.column.number.decode(encoding, data)
+// scalarTexts returns a way to get the text of any of the values in data, which all have one width.
+func (r *cursor) scalarTexts(encoding format.Encoding, data []byte) (at func(i int) ([]byte, error), err error) {
+	plain, err := r.column.scalar.decode(encoding, data)
+	width := r.column.scalar.width
 	return func(i int) ([]byte, error) {
-		if i < 0 || i >= all.count {
+		if i < 0 || (i+1)*width > len(plain) {
 			return nil, damaged("a page refers to a number that is not there")
 		}
-		r.text = r.column.number.appendText(r.text[:0], all.at(i))
-		return r.text, nil
+		return r.asText(plain[i*width:][:width], nil)
 	}, r.explain(err)
+}
+
+// asText passes a string or an error on as it is. The text of any other value is valid until the next call.
+func (r *cursor) asText(value []byte, err error) ([]byte, error) {
+	if r.column.scalar == nil || err != nil {
+		return value, err
+	}
+	r.text = r.column.scalar.appendText(r.text[:0], value)
+	return r.text, nil
 }
 
 // plainValue reads a length of four bytes, and then so many bytes.
@@ -220,12 +235,12 @@ func (r *cursor) readDictionary(p page) (err error) {
 	if err := r.decompress(p, int(p.CompressedPageSize), size); err != nil {
 		return err
 	}
-	if r.column.number != nil {
+	if scalar := r.column.scalar; scalar != nil && scalar.width > 0 {
 		data := make([]byte, size)
 		if _, err = io.ReadFull(r.content, data); err != nil {
 			return r.explain(err)
 		}
-		r.dictionary, err = r.numberTexts(format.Plain, data)
+		r.dictionary, err = r.scalarTexts(format.Plain, data)
 		return err
 	}
 	if count < 0 || count > size/4 {
@@ -242,7 +257,9 @@ func (r *cursor) readDictionary(p page) (err error) {
 		}
 		d.offsets = append(d.offsets, uint32(len(d.data)))
 	}
-	r.dictionary = d.at
+	if r.dictionary = d.at; r.column.scalar != nil {
+		r.dictionary = func(i int) ([]byte, error) { return r.asText(d.at(i)) }
+	}
 	return nil
 }
 

@@ -3,6 +3,7 @@ package parquet
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/charset"
@@ -21,24 +22,39 @@ type reader struct {
 	nextRow int64
 	// row is the current one, and rowsLeft is how many of its group have not been given.
 	row, rowsLeft int64
+	// givesEveryRow says that a counted field comes from the file's folders, so that no row is without a value.
+	givesEveryRow bool
 }
 
 // Open reads the footer of a file.
 func Open(src *record.Source) (record.Reader, error) {
-	file, err := readFooter(src.Open, src.Size, src.Budget)
-	if err != nil {
+	file, err := readFooter(src.Open, src.Piece, src.Budget)
+	if err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is not the end.
+		return nil, err
+	} else if err != nil {
 		return nil, explain(err)
 	}
+	var names []string
+	for _, column := range file.columns {
+		names = append(names, column.Name)
+	}
 	r := &reader{src: src, file: file, groups: file.groups, row: -1}
-	for field, name := range src.Fields {
+	for field := range src.Fields {
 		// The first column has the buffers that other files use too.
-		cursor := newCursor(src.Budget, src.Decoder, src.Text)
+		cursor := newCursor(src.Context, src.Budget, src.Decoder, src.Text)
 		if field > 0 {
 			cursor.budget = src.Budget.Share()
-			cursor.decoder, cursor.content = compressed.NewDecoder(cursor.budget), buffer.NewReader(cursor.budget)
+			cursor.decoder, cursor.content = compressed.NewDecoder(src.Context, cursor.budget), buffer.NewReader(cursor.budget)
 		}
-		cursor.column, cursor.exists = file.Column(name)
+		at, err := src.FindColumn(field, names)
+		if err != nil {
+			return nil, err
+		}
+		if cursor.exists = at >= 0; cursor.exists {
+			cursor.column = file.columns[at]
+		}
 		r.cursors = append(r.cursors, cursor)
+		r.givesEveryRow = r.givesEveryRow || field < src.Counted && !cursor.exists && src.InPartition(field)
 	}
 	return r, nil
 }
@@ -60,6 +76,9 @@ func (r *reader) Next() error {
 			}
 			next = min(next, cursor.Row)
 		}
+		if r.givesEveryRow && r.rowsLeft > 0 {
+			next = r.nextRow - r.rowsLeft
+		}
 		if next != noRow {
 			r.row, r.rowsLeft = next, r.rowsLeft-1
 			for _, cursor := range r.cursors[r.src.Counted:] {
@@ -80,7 +99,7 @@ func (r *reader) Next() error {
 	return io.EOF
 }
 
-// openGroup takes the next row group. It opens it if the piece holds the middle of the first field's chunk.
+// openGroup takes the next row group. It opens it if the piece's share holds the middle of the first field's chunk.
 func (r *reader) openGroup() error {
 	group, firstRow := r.groups[0], r.nextRow
 	if r.groups, r.nextRow = r.groups[1:], firstRow+group.Rows; group.Rows == 0 {
@@ -90,7 +109,7 @@ func (r *reader) openGroup() error {
 		return damaged("a row group does not fit the schema")
 	}
 	leading, err := r.file.chunk(group, r.cursors[0].column)
-	if middle := leading.start() + leading.Size/2; err != nil || middle < r.src.Start || middle >= r.src.End {
+	if middle := leading.start() + leading.Size/2; err != nil || middle < r.file.from || middle >= r.file.to {
 		return err
 	}
 	for _, cursor := range r.cursors {
@@ -125,9 +144,13 @@ func (r *reader) Has(field int) record.Presence {
 }
 
 func (r *reader) Read(field int, take func(*record.Value) error) error {
-	for cursor := r.cursors[field]; cursor.Row == r.row; {
+	cursor := r.cursors[field]
+	for values := 0; cursor.Row == r.row; values++ {
+		if values == 1 && field >= r.src.Counted && r.countsIn(cursor.column.list) {
+			return r.src.ListWithinRecordError(cursor.column.list, r.row)
+		}
 		text, err := cursor.Value, error(nil)
-		if cursor.column.number == nil {
+		if cursor.column.scalar == nil {
 			text, err = r.src.Valid(text, r.row)
 		}
 		if err != nil {
@@ -141,6 +164,10 @@ func (r *reader) Read(field int, take func(*record.Value) error) error {
 		}
 	}
 	return nil
+}
+
+func (r *reader) countsIn(list string) bool {
+	return slices.ContainsFunc(r.cursors[:r.src.Counted], func(c *cursor) bool { return c.column.list == list })
 }
 
 // inRow makes the error of a value's byte name the row.

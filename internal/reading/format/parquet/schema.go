@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,17 +19,10 @@ type Column struct {
 	index int
 	// maxDefinition is the level of a value that is not null, and maxRepetition is how many lists it is in.
 	maxDefinition, maxRepetition int
-	// number is nil for a column of strings.
-	number *numberType
-}
-
-// Column finds a column by its name.
-func (f *File) Column(name string) (Column, bool) {
-	at := slices.IndexFunc(f.columns, func(c Column) bool { return c.Name == name })
-	if at < 0 {
-		return Column{}, false
-	}
-	return f.columns[at], true
+	// scalar is nil for a column of strings.
+	scalar *scalarType
+	// list is the name of the outermost list that it is in.
+	list string
 }
 
 func (c Column) unreadable() error {
@@ -48,10 +42,19 @@ type group struct {
 const maxNesting = 100
 
 // columnsOf walks a schema, which is a tree laid out depth first.
-func columnsOf(schema []format.SchemaElement) (columns []Column, err error) {
+func columnsOf(schema []format.SchemaElement, arrowSchema string) (columns []Column, err error) {
 	if len(schema) == 0 {
 		return nil, damaged("it has no schema")
 	}
+	isLeaf := func(element format.SchemaElement) bool { return element.NumChildren.V <= 0 && element.Type.Valid }
+	leaves := 0
+	for _, element := range schema[1:] {
+		if isLeaf(element) {
+			leaves++
+		}
+	}
+	units := append(durationUnits(arrowSchema, leaves), make([]string, leaves)...)
+
 	path := []group{{childrenLeft: schema[0].NumChildren.V}}
 	for _, element := range schema[1:] {
 		for len(path) > 0 && path[len(path)-1].childrenLeft <= 0 {
@@ -63,12 +66,12 @@ func columnsOf(schema []format.SchemaElement) (columns []Column, err error) {
 		parent := &path[len(path)-1]
 		parent.childrenLeft--
 		child := parent.child(element)
-		if element.NumChildren.V > 0 || !element.Type.Valid {
+		if !isLeaf(element) {
 			path = append(path, child)
 			continue
 		}
 		child.index = len(columns)
-		if child.number, child.Holds = typeOf(element); len(path) > maxNesting {
+		if child.scalar, child.Holds = typeOf(element, units[child.index]); len(path) > maxNesting {
 			child.Holds = fmt.Sprintf("values that are nested more than %d deep", maxNesting)
 		}
 		columns = append(columns, child.Column)
@@ -90,7 +93,7 @@ func (g group) child(element format.SchemaElement) group {
 	}
 	child.wraps = isConverted(element, deprecated.List, deprecated.Map) || isLogical[*format.ListType](element) || isLogical[*format.MapType](element)
 	if repeated {
-		child.maxRepetition++
+		child.maxRepetition, child.list = child.maxRepetition+1, cmp.Or(child.list, child.Name)
 	}
 	if repeated || element.RepetitionType.V == format.Optional {
 		child.maxDefinition++

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"golang.org/x/text/transform"
 
@@ -17,6 +18,14 @@ const (
 	PageText = "text"
 	pageURL  = "url"
 )
+
+// ErrNotWET is for the other files of a crawl.
+var ErrNotWET = record.FileErrorf("is a WARC or WAT file, which holds raw HTTP messages or metadata and not the text of pages: count the crawl's WET files")
+
+// HasSignature reports whether a text starts as any WARC file does.
+func HasSignature(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("WARC/")) && bytes.Contains(head, []byte("\nWARC-Type:"))
+}
 
 // IsWET reports whether a text starts as a WET file does.
 func IsWET(head []byte) bool {
@@ -39,12 +48,13 @@ func (p *pages) Next() error {
 		if err := p.warc.next(); err != nil {
 			return p.explain(err)
 		}
-		// Any other type of record describes the file or the crawl.
-		switch kind, _ := p.warc.headerValue("WARC-Type"); kind {
-		case "conversion":
+		// Any other type of record describes the file or the crawl. In WAT, each page has become metadata in JSON.
+		content, _ := p.warc.headerValue("Content-Type")
+		switch kind, _ := p.warc.headerValue("WARC-Type"); {
+		case kind == "conversion":
 			return nil
-		case "response", "request":
-			return record.FileErrorf("holds raw HTTP messages and not the text of pages: count the crawl's WET files")
+		case kind == "response", kind == "request", kind == "resource", kind == "revisit", kind == "metadata" && strings.Contains(content, "json"):
+			return ErrNotWET
 		}
 	}
 }
@@ -58,21 +68,21 @@ func (p *pages) explain(err error) error {
 
 func (p *pages) header(field int) (value string, ok bool) {
 	name := p.src.Fields[field]
-	if name == pageURL {
+	if strings.EqualFold(name, pageURL) {
 		name = "WARC-Target-URI"
 	}
 	return p.warc.headerValue(name)
 }
 
 func (p *pages) Has(field int) record.Presence {
-	if _, ok := p.header(field); ok || p.src.Fields[field] == PageText && p.warc.header != "" {
+	if _, ok := p.header(field); ok || strings.EqualFold(p.src.Fields[field], PageText) && p.warc.header != "" {
 		return record.Filled
 	}
 	return record.Absent
 }
 
 func (p *pages) Read(field int, take func(*record.Value) error) error {
-	if p.src.Fields[field] == PageText {
+	if strings.EqualFold(p.src.Fields[field], PageText) {
 		// The text is streamed, since it may be larger than the memory.
 		text := io.Reader(&p.warc)
 		if p.src.Reading.OnInvalid == job.ReplaceInvalid {

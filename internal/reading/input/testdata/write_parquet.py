@@ -1,6 +1,6 @@
 """Writes the Parquet files in this folder, with each writer that people use.
 
-Run it here, once for each writer: write_parquet.py arrow|nested|polars|duckdb
+Run it here, once for each writer: write_parquet.py arrow|nested|types|limits|polars|duckdb
 rowText in parquet_test.go gives the same rows.
 """
 import subprocess
@@ -78,6 +78,45 @@ def nested():
         "small": "DELTA_BINARY_PACKED", "large": "DELTA_BINARY_PACKED", "real": "BYTE_STREAM_SPLIT", "even": "RLE"})
 
 
+def types():
+    import datetime as dt
+    import uuid
+    from decimal import Decimal
+
+    import fastparquet
+    import pandas as pd
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    pd.options.future.infer_string = False
+    fastparquet.write("categories.parquet", pd.DataFrame({"c": pd.Categorical([f"w{i % 200}" for i in range(201)])}))
+    table = pa.table({
+        "text": ["a", "b"],
+        "ts": pa.array([dt.datetime(2024, 2, 29, 12, 0, 1, 500000), dt.datetime(1969, 12, 31, 23, 59, 59)], pa.timestamp("us")),
+        "utc": pa.array([0, 1], pa.timestamp("ms", "UTC")),
+        "ns": pa.array([1, None], pa.timestamp("ns")),
+        "t": pa.array([dt.time(1, 2, 3), dt.time(23, 0, 0, 5)], pa.time64("us")),
+        "price": pa.array([Decimal("-0.05"), Decimal("12.50")], pa.decimal128(9, 2)),
+        "big": pa.array([Decimal("-12345678901234567890.123"), Decimal("1")], pa.decimal128(30, 3)),
+        "id": pa.array([uuid.UUID(int=i * 0x0123456789ABCDEF0123456789ABCDEF).bytes for i in (1, 2)], pa.uuid()),
+        "laps": pa.array([[1, 2], [3]], pa.list_(pa.duration("s"))),
+        "took": pa.array([1500, -2], pa.duration("ms")),
+        "n": [7, 8],
+    })
+    pq.write_table(table, "types.parquet")
+    pq.write_table(table.select(["ts", "price"]), "int96.parquet",
+                   use_deprecated_int96_timestamps=True, store_decimal_as_integer=True, use_dictionary=False)
+
+
+def limits():
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    pq.write_table(pa.table({"text": ["\n" * 32768] * 1000}), "blank.parquet", write_statistics=False)
+    pq.write_table(pa.table({"text": ["red"] * 3000}), "many-groups.parquet", row_group_size=1, write_statistics=False, use_dictionary=False)
+    subprocess.run(["gzip", "-9fn", "many-groups.parquet"], check=True)
+
+
 def polars():
     import polars as pl
 
@@ -89,6 +128,8 @@ def duckdb():
     for version in ["v1", "v2"]:
         query = f"COPY (FROM (VALUES {values}) t(text)) TO 'duckdb-{version}.parquet' (PARQUET_VERSION {version})"
         subprocess.run(["duckdb", "-c", query], check=True)
+    query = "COPY (SELECT unnest([2000000000,-2000000000,2000000000,5,7])::INT n) TO 'deltas.parquet' (PARQUET_VERSION V2)"
+    subprocess.run(["duckdb", "-c", query], check=True)
 
 
-{"arrow": arrow, "nested": nested, "polars": polars, "duckdb": duckdb}[sys.argv[1]]()
+{"arrow": arrow, "nested": nested, "types": types, "limits": limits, "polars": polars, "duckdb": duckdb}[sys.argv[1]]()
