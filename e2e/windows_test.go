@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/support/spill"
@@ -25,9 +27,33 @@ func newWine(t *testing.T) wine {
 	if _, err := exec.LookPath("wine"); err != nil {
 		testenv.Skip(t, "running the Windows build needs wine on PATH")
 	}
-	w := wine{t, append(os.Environ(), "WINEPREFIX="+t.TempDir(), "WINEDEBUG=-all", "LC_ALL=C.UTF-8", "AWS_ENDPOINT_URL=http://127.0.0.1:1", "GOOS=windows")}
+	w := wine{t, append(os.Environ(), "WINEPREFIX="+t.TempDir(), "WINEDEBUG=-all", "LC_ALL=C.UTF-8", "AWS_ENDPOINT_URL=http://127.0.0.1:1", "GOOS=windows", "CI=false")}
+	w.env = append(w.env, "GOFLAGS=-overlay="+overlayForWine8(t))
 	t.Cleanup(func() { _ = w.command("", "wineserver", "--kill").Run() }) // It has often ended already.
 	return w
+}
+
+// overlayForWine8 writes an overlay by which Go's own packages do without two things that Wine 8 lacks:
+// the newer source of random bytes, and the newer way to delete a file.
+func overlayForWine8(t *testing.T) (overlay string) {
+	t.Helper()
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	must(t, err)
+	older := strings.NewReplacer(
+		`'b', 'c', 'r', 'y', 'p', 't', 'p', 'r', 'i', 'm', 'i', 't', 'i', 'v', 'e', 's'`, `'a', 'd', 'v', 'a', 'p', 'i', '3', '2'`,
+		`Add("bcryptprimitives.dll")`, `Add("advapi32.dll")`, `("ProcessPrng`, `("SystemFunction036`,
+		"case STATUS_INVALID_INFO_CLASS,", "case NTStatus(0xC0000002), STATUS_INVALID_INFO_CLASS,",
+	)
+	replaced := map[string]string{}
+	for _, name := range []string{"runtime/os_windows.go", "internal/syscall/windows/zsyscall_windows.go", "internal/syscall/windows/at_windows.go"} {
+		path := filepath.Join(strings.TrimSpace(string(root)), "src", name)
+		source, err := os.ReadFile(path)
+		must(t, err)
+		replaced[path] = filepath.Join(testenv.Files{"source": older.Replace(string(source))}.Write(t), "source")
+	}
+	encoded, err := json.Marshal(map[string]any{"Replace": replaced})
+	must(t, err)
+	return filepath.Join(testenv.Files{"overlay": string(encoded)}.Write(t), "overlay")
 }
 
 func (w wine) command(dir, program string, args ...string) *exec.Cmd {
@@ -80,5 +106,6 @@ func TestSoakOnWindows(t *testing.T) {
 		t.Errorf("a closed pipe gave status %d and %q, want 141 and nothing", closed.ProcessState.ExitCode(), stderr.String())
 	}
 
-	w.runGo("test", "-count=1", "-exec=wine", "./internal/job", "./internal/protocol/worker", "./internal/reading/input")
+	// These are the packages that deal with files. A test that needs a server or another program is skipped there.
+	w.runGo("test", "-count=1", "-timeout=30m", "-exec=wine", ".", "./cmd/submit", "./internal/job", "./internal/protocol/worker", "./internal/reading/...", "./internal/result/...")
 }

@@ -161,17 +161,18 @@ func TestAnArchiveCutAnywhereFails(t *testing.T) {
 
 func TestWhatMaySurroundAnArchive(t *testing.T) {
 	t.Parallel()
-	red, fox := testenv.Files{"a": "red"}, testenv.Files{"a": "fox"}
+	red, fox := testenv.Files{"a": "red"}, testenv.Files{"b": "fox"}
 	trial{splitSize: 100, files: testenv.Files{
 		"joined.tar":          tarred(t, red) + strings.Repeat("\x00", 2048) + tarred(t, fox) + "\x00",
 		"decompressed.tar.gz": tarred(t, red),
 		"self-extracting.zip": "#!/bin/sh\n" + zipped(t, fox, zip.FileHeader{}),
 	}}.run(t).wantWords(t, "red fox red fox")
+	wantError(t, trial{files: testenv.Files{"a.tar": tarred(t, red) + tarred(t, red)}}.run(t).err, "a.tar/a is in its archive twice")
 	wantError(t, trial{files: testenv.Files{"a.tar": tarred(t, red) + "more"}}.run(t).err, "damaged")
 }
 
 // So many members need the zip64 form of the directory.
-func TestAZipsMemoryDoesNotGrowWithItsMembers(t *testing.T) {
+func TestAZipsDirectoryIsNotHeldInMemory(t *testing.T) {
 	const count = 70_000
 	members := testenv.Files{}
 	for i := range count {
