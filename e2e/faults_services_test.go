@@ -194,6 +194,6 @@ func loseDetachedJob(s *site) {
 		s.put("scratch", testenv.Files{"jobs/" + old + "/uploads/000000": "x", "results/" + old + "/part-r-00000": "x"})
 		sweep()
 		testenv.Eventually(s.t, "the old job is gone", func() bool { return len(s.minio.Keys(s.t, s.bucket, "scratch/")) <= len(kept) })
-		s.get("scratch").MustBeResult(s.t, kept)
+		s.get("scratch").MustEqual(s.t, kept)
 	}
 }

@@ -218,7 +218,7 @@ func sweepAfterTheDead(s *site) {
 	testenv.EventuallyWithin(s.t, sweeps+testenv.WaitTimeout, "scratch is swept", func() bool {
 		return len(s.minio.Keys(s.t, s.bucket, "scratch/")) <= len(strangers)
 	})
-	s.get("scratch").MustBeResult(s.t, strangers)
+	s.get("scratch").MustEqual(s.t, strangers)
 	s.remove("scratch")
 	s.wantNothing("out")
 	if pending := s.minio.PendingUploads(s.t, s.bucket, othersKey); len(pending) != 1 {

@@ -106,6 +106,7 @@ func TestSoakOnWindows(t *testing.T) {
 		t.Errorf("a closed pipe gave status %d and %q, want 141 and nothing", closed.ProcessState.ExitCode(), stderr.String())
 	}
 
-	// These are the packages that deal with files. A test that needs a server or another program is skipped there.
-	w.runGo("test", "-count=1", "-timeout=30m", "-exec=wine", ".", "./cmd/submit", "./internal/job", "./internal/protocol/worker", "./internal/reading/...", "./internal/result/...")
+	// These are the packages that deal with files. The tests that are left out need a Go for Windows, or symbolic links, which Wine does not make.
+	w.runGo("test", "-count=1", "-timeout=30m", "-exec=wine", "-skip=TestOutputIsHadoops|TestAnExplicitEncodingIsObeyed|TestAnUnreadableFileIsNamed",
+		".", "./cmd/submit", "./internal/job", "./internal/protocol/worker", "./internal/reading/...", "./internal/result/...")
 }

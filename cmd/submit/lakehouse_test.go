@@ -2,7 +2,9 @@ package main
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -33,6 +35,7 @@ func TestADeltaTableGivesItsCurrentRows(t *testing.T) {
 		"by commits alone":    {files: without("checkpoint"), flags: flags, want: byLanguage},
 		"by its checkpoint":   {files: without("0000.json"), flags: flags, want: byLanguage},
 		"a later column":      {files: table, flags: "--field=note", want: "added 1;"},
+		"no such column":      {files: table, flags: "--field=body", refusal: `no record with the field "body"`},
 		"values from the log": {files: added, flags: flags, want: byLanguage + "it a 1;it b 1;"},
 		"a lost commit":       {files: without("0002.json"), flags: flags, refusal: "lacks version 2"},
 		"a lost file":         {files: without("lang=d"), flags: flags, refusal: "is not complete"},
@@ -45,6 +48,13 @@ func TestADeltaTableGivesItsCurrentRows(t *testing.T) {
 
 	for _, in := range []string{"testdata/delta/lang=en", "testdata/*/lang=e?/*.parquet"} {
 		wantText(t, submit(t, "", "--field=text", in, "-").succeeded(t), "mill\t1\nnew\t1\n")
+	}
+	target, err := filepath.Abs("testdata/delta/lang=en")
+	must(t, err)
+	if link := filepath.Join(t.TempDir(), "link"); os.Symlink(target, link) == nil && runtime.GOOS != "windows" {
+		for _, in := range []string{link, filepath.Dir(link)} {
+			wantText(t, submit(t, "", "--field=text", "--by=lang", in, "-").succeeded(t), "en\tmill\t1\nen\tnew\t1\n")
+		}
 	}
 	named, _ := filepath.Glob("testdata/delta/lang=en/*.parquet")
 	submit(t, "", append(named, "--field=text", "-")...).refused(t, 1, "give the table's own folder")

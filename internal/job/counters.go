@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -117,6 +118,17 @@ func (f *FieldNames) insert(quoted string) {
 		// One name too many stands for all the rest.
 		*f = FieldNames(strings.Join(names[:min(len(names), maxFieldNames+1)], "\n"))
 	}
+}
+
+// Holding returns the name of something that has a field of some name inside it, if the list shows one.
+func (f FieldNames) Holding(field string) (outer string, found bool) {
+	for _, quoted := range f.list() {
+		name, _ := strconv.Unquote(quoted)
+		if outer, found = strings.CutSuffix(name, "."+field); found {
+			break
+		}
+	}
+	return outer, found
 }
 
 func (f FieldNames) list() []string {

@@ -33,7 +33,7 @@ type File struct {
 	// FoundAs is an archive's path below the folder in which it was found. The filters go on from there.
 	FoundAs string `json:"found_as,omitempty"`
 
-	// InTable says that a table's log names the file. A column that it lacks was added later, and is null in its rows.
+	// InTable says that the file belongs to a table that has one of the job's fields. If the file lacks it, it was added later, and is null there.
 	InTable bool `json:"in_table,omitempty"`
 	// Partition spells, as folders, the partition values that such a log gives and that the Location does not show.
 	Partition string `json:"partition,omitempty"`

@@ -46,7 +46,7 @@ func (s Survey) Check() (described []Described, _ error) {
 			return nil, fmt.Errorf("%s is not a complete result, because %s: copy or count it again, or leave it out", at, fault)
 		case fault != "":
 			return nil, fmt.Errorf("%s is not a complete result, because %s: copy or count it again. "+
-				"To sum only the parts that are there, even if words are missing, give them as the glob '%spart-*'", at, fault, at)
+				"To sum only the parts that are there, even if words are missing or a count is cut short, %s", at, fault, nameTheParts(at))
 		case f.manifest != nil && len(f.chosen) > 0:
 			described = append(described, Described{at, f.manifest, len(f.chosen)})
 		}
@@ -157,4 +157,9 @@ func (f *folder) nameOf(number int) string {
 	first := f.chosen[slices.Min(slices.Collect(maps.Keys(f.chosen)))]
 	match := numberedPart.FindStringSubmatch(first.Location.Base())
 	return fmt.Sprintf("%s%05d%s", match[1], number, match[3])
+}
+
+// nameTheParts is the advice that gets a result past every check.
+func nameTheParts(folder job.Location) string {
+	return fmt.Sprintf("give the parts as the glob '%spart-*', and add --by %s if they have groups", folder, GroupField)
 }

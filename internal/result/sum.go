@@ -56,7 +56,7 @@ func Sum(spec job.Spec, results []Described, files int64) (job.Spec, error) {
 
 func differ(a, b Described, in string) error {
 	return fmt.Errorf("%s and %s cannot be added up, because they differ in %s: count them alike. "+
-		"To add their rows as they are, even if those stand for different things, name the parts, as in '%spart-*'", a.At, b.At, in, b.At)
+		"To add their rows as they are, even if those stand for different things, %s", a.At, b.At, in, nameTheParts(b.At))
 }
 
 // basisAfter returns the basis that the result has once a sum has applied its own settings to each row.

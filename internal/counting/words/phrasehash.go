@@ -93,12 +93,11 @@ func (x hashIndex) prefetch(candidates []candidate) {
 	runtime.KeepAlive(loaded)
 }
 
-// add returns the slot of the value. It changes nothing if the hash has this value already.
-func (x hashIndex) add(hash uint64, value uint32) int {
+// add does nothing if the hash has this value already.
+func (x hashIndex) add(hash uint64, value uint32) {
 	tag, at := x.first(hash)
 	for x[at].value != 0 && x[at].value != value {
 		at = x.find(tag, at+1)
 	}
 	x[at].tag, x[at].value = tag, value
-	return at
 }

@@ -68,8 +68,6 @@ func newPhraseSet(list []byte, tokenizer func(Sink) Scanner) (*phraseSet, error)
 		}
 		return nil
 	})
-	// signs has the signs that the phrase in each slot of p.ends has lost.
-	signs := make([]uint8, len(p.ends))
 	for entry := range entries(list) {
 		start := len(p.text)
 		line, sums = append(slices.Grow(line[:0], len(entry)+Padding), entry...), append(sums[:0], 0)
@@ -82,26 +80,25 @@ func newPhraseSet(list []byte, tokenizer func(Sink) Scanner) (*phraseSet, error)
 		case len(p.text)-start-1 > MaxLength:
 			return nil, fmt.Errorf("the phrase that starts with %.60q is longer than 16 MiB", entry)
 		}
-		row, length := p.text[start:len(p.text)-1], len(sums)-1
-		lost := lostSigns(entry, row)
-		slot, isRepeat := p.find(sums[length], row)
-		if isRepeat && signs[slot] != lost || length <= shortPhrase && losesSymbol(entry, row) {
-			return nil, refuseSymbols(entry, row)
+		if parts := p.text[start : len(p.text)-1]; len(sums)-1-2*bytes.Count(parts, []byte(glue)) <= shortPhrase {
+			if err := checkSymbols(entry, appendRow(nil, parts, false)); err != nil {
+				return nil, err
+			}
 		}
-		if isRepeat {
-			p.text = p.text[:start]
-		} else {
-			signs[p.index(start, sums)] = lost
-		}
+		p.index(start, sums)
 	}
 	return p, nil
 }
 
-// index takes the phrase at the end of text, and returns its slot in ends.
-func (p *phraseSet) index(start int, sums []uint64) (slot int) {
+// index takes the phrase at the end of text, or removes it if it is a repeat.
+func (p *phraseSet) index(start int, sums []uint64) {
 	phrase, length := p.text[start:len(p.text)-1], len(sums)-1
+	if _, found := p.find(sums[length], phrase); found {
+		p.text = p.text[:start]
+		return
+	}
 	p.text[len(p.text)-1], p.longest = '\n', max(p.longest, len(phrase))
-	slot = p.ends.add(sums[length], uint32(len(p.text)-1))
+	p.ends.add(sums[length], uint32(len(p.text)-1))
 	for len(p.powers) <= length {
 		p.powers = append(p.powers, p.powers[len(p.powers)-1]*hashBase)
 	}
@@ -114,7 +111,6 @@ func (p *phraseSet) index(start int, sums []uint64) (slot int) {
 	if p.filter.add(hash); anchor >= minAnchored {
 		p.lengths.add(hash, uint32(length))
 	}
-	return slot
 }
 
 // find returns the slot of a phrase in ends.

@@ -81,8 +81,11 @@ func Compile(s Settings) (_ *Rules, err error) {
 		r.leftOut.stopWords[string(word)] = struct{}{}
 	}
 	if s.Phrases != "" {
+		if r.normalizes {
+			r.tokenizer = keepingSigns(r.tokenizer)
+		}
 		// Until they have their phrases, the rules find single words.
-		if r.phrases, err = newPhraseSet(s.Lists[s.Phrases], r.NewScanner); err != nil {
+		if r.phrases, err = newPhraseSet(s.Lists[s.Phrases], func(sink Sink) Scanner { return r.NewScanner(r.inParts(sink)) }); err != nil {
 			return nil, fmt.Errorf("--phrases: %w", err)
 		}
 	}
@@ -109,27 +112,39 @@ func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(job.Li
 // crosses the span. These may include words that Drop leaves out.
 func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	var sequences sequencer
+	var add Sink
 	switch {
-	case r.phrases != nil && r.unspaced:
-		sequences = newPhraseFinder(r.phrases, unspacing(sink))
 	case r.phrases != nil:
+		if r.normalizes {
+			sink = spellingRows(r.unspaced, sink)
+		}
 		sequences = newPhraseFinder(r.phrases, sink)
+		add = r.inParts(sequences.add)
 	case r.longestNGram > 1:
 		sequences = newNGramFinder(r.shortestNGram, r.longestNGram, r.leftOut, sink)
+		add = sequences.add
 	case r.takesWhole:
 		return withParagraphs(span, r.tokenizer(span, r.Respell(sink)))
 	default:
 		return r.withReplacements(r.tokenizer(span, r.Respell(sink)))
 	}
 	if span == job.Line && r.separators != nil {
-		return flushingScanner{newLineMarker(r.separators, r.Respell(sequences.add)), sequences}
+		return flushingScanner{newLineMarker(r.separators, r.Respell(add)), sequences}
 	}
-	var scanner Scanner = sequenceScanner{r.tokenizer(span, r.Respell(sequences.add)), sequences}
+	var scanner Scanner = sequenceScanner{r.tokenizer(span, r.Respell(add)), sequences}
 	if span == job.Line {
 		scanner = newLineDivider(scanner)
 	}
 	// Paragraphs are found before characters are replaced, so that they are the same under every tokenizer.
 	return flushingScanner{withParagraphs(span, r.withReplacements(scanner)), sequences}
+}
+
+// inParts returns the Sink for the words in which phrases are looked for.
+func (r *Rules) inParts(sink Sink) Sink {
+	if !r.normalizes {
+		return sink
+	}
+	return dividing(sink)
 }
 
 func withParagraphs(span job.Span, next Scanner) Scanner {
@@ -143,8 +158,8 @@ func withParagraphs(span job.Span, next Scanner) Scanner {
 func (r *Rules) Phrases() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for row := range entries(r.phrases.text) {
-			if r.unspaced {
-				row = appendUnspaced(nil, row)
+			if r.normalizes {
+				row = appendRow(nil, row, r.unspaced)
 			}
 			if !yield(row) {
 				return

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -81,4 +82,33 @@ func TestPhrasesOfAnyLengthAreFoundInALongText(t *testing.T) {
 		got := wordsWithin(t, job.Document, compile(t, options{Tokenizer: job.Whitespace, Phrases: []byte(list)}), strings.Join(text, "\n"), 5000)
 		mustEqual(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 	}
+}
+
+func TestThePartsOfPhrasesDoNotDependOnTheBlocks(t *testing.T) {
+	t.Parallel()
+	rules := compile(t, options{Tokenizer: job.Unicode, Lowercase: true, Phrases: []byte("C\nC++\nC#\nab\nab+\nC C\nテ\nab's\n")})
+	count := func(text string, step int) map[string]uint64 {
+		counts := map[string]uint64{}
+		scanner := rules.NewScannerWithin(job.Paragraph, func(batch Batch) error {
+			for i, pos := range batch.Positions {
+				counts[string(batch.Text[pos.Start:pos.End])] += batch.Counts[i]
+			}
+			return nil
+		})
+		var block []byte
+		for characters := []rune(text); ; characters = characters[step:] {
+			step = min(step, len(characters))
+			block = slices.Grow(append(block, string(characters[:step])...), Padding)
+			consumed, err := scanner.Scan(block, step == len(characters))
+			if block = block[consumed:]; err != nil || step == len(characters) {
+				return counts
+			}
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := textsOf("C", "ab", "+", "#", " ", ".", "'s", "テ", "和", "＋", "\n").Draw(t, "text")
+		if got, want := count(text, rapid.IntRange(1, 5).Draw(t, "step")), count(text, len(text)); !maps.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
 }

@@ -32,11 +32,10 @@ func IsDatasetMetadata(at job.Location) bool { return slices.Contains(datasetMet
 // JSONSurvey tells a dataset of .json files from text that has some JSON among it.
 // One name cannot tell, because both a C4 shard and a package.json end in .json.
 type JSONSurvey struct {
-	// sample is the .json file whose fields are shown: the first compressed one, or else the first.
-	sample     *job.File
-	compressed bool
-	// hasDescriptions says that there is a README or a LICENSE, and hasOthers that there is any other file.
-	hasDescriptions, hasOthers bool
+	// sample is the .json file whose fields are shown: the first that does not describe the dataset, or else the last.
+	sample *job.File
+	// hasOthers says that some file is neither JSON nor a description such as a README.
+	hasOthers bool
 }
 
 // Add adds a file that is not empty.
@@ -44,20 +43,18 @@ func (s *JSONSurvey) Add(file job.File, k Kind) {
 	switch {
 	case s.hasOthers:
 	case k.Suffix == ".json":
-		if compressed := k.Compression != ""; s.sample == nil || compressed && !s.compressed {
-			s.sample, s.compressed = new(file), compressed
+		if s.sample == nil || IsDatasetMetadata(s.sample.Location) {
+			s.sample = new(file)
 		}
-	case IsNamedAsDescription(file.Location):
-		s.hasDescriptions = true
-	default:
+	case !IsNamedAsDescription(file.Location):
 		s.hasOthers = true
 	}
 }
 
 // Dataset returns one of the files if they are a dataset that a job would count as
-// plain text by mistake. A dataset is all JSON, or compressed JSON with its descriptions.
+// plain text by mistake. A dataset is all JSON, but for its descriptions.
 func (s *JSONSurvey) Dataset(reading job.Reading) *job.File {
-	if !reading.IsGuessed() || s.hasOthers || s.hasDescriptions && !s.compressed {
+	if !reading.IsGuessed() || s.hasOthers {
 		return nil
 	}
 	return s.sample

@@ -58,7 +58,7 @@ var Formats = []*Format{
 	{Name: job.TextInput, Open: plaintext.Open},
 	{Name: "lines", Cuts: afterLineFeeds, Open: plaintext.OpenLines},
 	{
-		Name: jsonLines, Suffixes: []string{".jsonl", ".ndjson"},
+		Name: JSONLines, Suffixes: []string{".jsonl", ".ndjson"},
 		HasRecords: true, CanSkip: true, HasLists: true, Cuts: betweenLines, Cost: 1, Open: jsonrecord.OpenLines,
 	},
 	{Name: JSON, HasRecords: true, CanSkip: true, HasLists: true, Cost: 1, Open: jsonrecord.Open},
@@ -82,11 +82,10 @@ var Formats = []*Format{
 	{Name: job.CountsInput, Cuts: betweenLines, Rows: result.LineRows},
 }
 
-// A file with no better clue is JSON Lines if the job names a field, unless its first bytes show the other layout.
+// These are the two layouts of JSON. A file with no better clue has the first if the job names a field, unless its first bytes show the other.
 const (
-	jsonLines job.InputFormat = "jsonl"
-	// JSON is the layout whose records may span lines, and may be in arrays.
-	JSON job.InputFormat = "json"
+	JSONLines job.InputFormat = "jsonl"
+	JSON      job.InputFormat = "json"
 )
 
 // Named returns the format that has a name, or nil.

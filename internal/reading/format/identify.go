@@ -116,7 +116,7 @@ func (id *Identifier) byName(file job.File) (Kind, error) {
 	case id.reading.Records != "":
 		k.Format = Named(JSON)
 	case hasField:
-		k.Format = Named(jsonLines)
+		k.Format = Named(JSONLines)
 	}
 	return k, nil
 }
@@ -158,7 +158,7 @@ func (id *Identifier) byBytes(k *Kind, name job.Location, head Head) error {
 		return record.FileErrorf("is a %s file, but its name does not say so: give --input-format %s to count its records, or --input-format text to count all of it",
 			strings.ToUpper(string(shown.Name)), shown.Name)
 	// Hive and Athena give their files no suffix, and nor has a result that was printed.
-	case shown.ReadsRanges && k.Compression == "" && (k.IsResult && shown.Rows != nil || guessed && k.Name == jsonLines):
+	case shown.ReadsRanges && k.Compression == "" && (k.IsResult && shown.Rows != nil || guessed && k.Name == JSONLines):
 		k.Format = shown
 		return nil
 	}
@@ -170,14 +170,14 @@ func (id *Identifier) byBytes(k *Kind, name job.Location, head Head) error {
 func (id *Identifier) chooseJSON(k *Kind, name job.Location, head []byte) {
 	// What follows the dot in a name such as events.2024-01-31 or part-0.c000 says nothing about the content.
 	isUnnamed := k.Suffix == "" || strings.ContainsAny(k.Suffix, "0123456789")
-	if k.Name != jsonLines && (!id.reading.IsGuessed() || id.readsJSONAsText || k.Name != job.TextInput || !isUnnamed) {
+	if k.Name != JSONLines && (!id.reading.IsGuessed() || id.readsJSONAsText || k.Name != job.TextInput || !isUnnamed) {
 		return
 	}
 	text, whole := head[k.Mark:], len(head) < HeadSize
 	if !k.Charset.IsUTF8() {
 		text, _, _ = transform.Bytes(k.Charset.Replacing(), text)
 	}
-	if k.Name == jsonLines {
+	if k.Name == JSONLines {
 		if jsonrecord.IsMultiline(text, whole) {
 			k.Format = Named(JSON)
 		}
@@ -186,7 +186,7 @@ func (id *Identifier) chooseJSON(k *Kind, name job.Location, head []byte) {
 	// Among other files, one with another shape is most likely a program's settings.
 	switch shape := jsonrecord.ShapeOf(text, whole); {
 	case shape == jsonrecord.Lines:
-		k.Format = Named(jsonLines)
+		k.Format = Named(JSONLines)
 	case shape != jsonrecord.NotJSON && name == record.StandardInputName:
 		k.Format = Named(JSON)
 	}

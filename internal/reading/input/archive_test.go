@@ -232,6 +232,7 @@ func TestALinkInATarCountsAsInTheUnpackedFolder(t *testing.T) {
 		{Name: "d.txt", Typeflag: tar.TypeLink, Linkname: "large.bak"}, {Name: "e.txt", Typeflag: tar.TypeLink, Linkname: "large.bak"},
 		{Name: "f/b.txt", Typeflag: tar.TypeSymlink, Linkname: "../b.txt"}, {Name: "f/out.txt", Typeflag: tar.TypeSymlink, Linkname: "../absent"},
 		{Name: "f/c.txt", Typeflag: tar.TypeSymlink, Linkname: "../c.bak"}, {Name: "c.txt", Typeflag: tar.TypeSymlink, Linkname: "c.bak"},
+		{Name: "b.txt", Typeflag: tar.TypeLink, Linkname: "b.txt"},
 		{Name: "lost", Typeflag: tar.TypeLink, Linkname: "absent"},
 	} {
 		var content string

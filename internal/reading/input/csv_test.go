@@ -56,7 +56,7 @@ func TestAmbiguousTablesAreRefused(t *testing.T) {
 		tr.run(t).wantWords(t, "a b").wantRecords(t, 2, 0, 1)
 	}
 	wantError(t, reviews("a.csv", "review,review\na,b").run(t).err, "a.csv has two columns")
-	wantError(t, reviews("a.csv", "Title\nid;text\n1;a, b, c").run(t).err, `a.csv has no column "review"`, `"id", "text"`)
+	wantError(t, reviews("a.csv", "Title\nid;text\n1;a, b, c").run(t).err, "a.csv starts with what looks like a title", `has no column "review"`, `"id", "text"`)
 	wantError(t, reviews("a.csv", "id,review\n1,caf\xe9").run(t).err, "0xE9 at offset 15", "--encoding")
 	reviews("a.csv", "id,review\n\xe9,a").run(t).wantWords(t, "a")
 }

@@ -68,7 +68,7 @@ func (c *counter) startPiece(f *format.Format) {
 func (c *counter) lookAtFields(r record.Reader) (filled bool) {
 	for field := range c.src.Counted {
 		if presence := r.Has(field); presence != record.Absent {
-			c.pieceHasField, filled = true, filled || presence == record.Filled
+			c.pieceHasField, filled = c.pieceHasField || !c.src.InPartition(field), filled || presence == record.Filled
 			if c.src.Counted > 1 {
 				c.src.Counters.FoundFields |= 1 << field
 			}
@@ -110,9 +110,9 @@ func (c *counter) checkRecord(r record.Reader) error {
 	return nil
 }
 
-// checkPiece refuses a whole file that has skipped records and has none with a field.
-func (c *counter) checkPiece(skipped bool) error {
-	if c.unnamed > 0 || skipped && c.src.Whole() && c.lacksField() {
+// checkPiece refuses a whole file that has records and none with a field.
+func (c *counter) checkPiece(hasRecords bool) error {
+	if c.unnamed > 0 || hasRecords && c.src.Whole() && c.lacksField() {
 		return c.src.LacksField("has no record with the field", c.others)
 	}
 	return nil

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/archive"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 	"github.com/wordmill/wordmill/internal/reading/record"
+	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
 // maxLinks bounds the memory for the links of one archive.
@@ -27,7 +29,8 @@ type links struct {
 
 func (a *archiveReader) noteLink(link archive.Member) error {
 	l, target := &a.links, cleanName(link.Target)
-	if link.IsSymbolic && (a.reads(target) || l.symbolic[target]) {
+	// A file that tar was given twice is stored the second time as a link to itself.
+	if target == cleanName(link.Name) || link.IsSymbolic && (a.reads(target) || l.symbolic[target]) {
 		return nil
 	}
 	if l.count++; l.count == 1 {
@@ -51,24 +54,46 @@ func (a *archiveReader) readLinks(file compressed.File) error {
 		}
 		target := cleanName(member.Name)
 		names := a.links.byTarget[target]
-		if len(names) == 0 || member.IsSymbolic {
+		if len(names) == 0 || member.IsSymbolic || member.Target != "" && cleanName(member.Target) == target {
 			continue
 		}
 		if done[target] || member.Target != "" {
 			return a.refuseLink(target)
 		}
 		done[target] = true
-		content := &memberContent{Member: member}
-		for _, name := range names {
-			if err := a.readSelected(content, a.locate(name)); err != nil {
-				return err
-			}
+		if err := a.readAs(member, names); err != nil {
+			return err
 		}
 	}
 	// A symbolic link may lead to a folder, or out of the archive.
 	for _, target := range slices.Sorted(maps.Keys(a.links.byTarget)) {
 		if !done[target] && !a.links.symbolic[target] {
 			return a.refuseLink(target)
+		}
+	}
+	return nil
+}
+
+// readAs counts a member once under each name. To open a large one again would mean to decompress all before it again, so that goes through a copy.
+func (a *archiveReader) readAs(member archive.Member, names []string) error {
+	if len(names) > 1 && member.Size > memberStartSize {
+		copied, err := spill.Create(a.spillDir)
+		if err != nil {
+			return err
+		}
+		defer copied.Close()
+		original := memberContent{Member: member}
+		if _, err := io.Copy(copied, &memberRange{&original, 0}); original.failure != nil {
+			return explainDamage(a.locate(member.Name), original.failure)
+		} else if err != nil {
+			return err
+		}
+		member.Open = func() (io.Reader, error) { return io.NewSectionReader(copied, 0, member.Size), nil }
+	}
+	content := &memberContent{Member: member}
+	for _, name := range names {
+		if err := a.readSelected(content, a.locate(name)); err != nil {
+			return err
 		}
 	}
 	return nil

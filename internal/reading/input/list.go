@@ -10,11 +10,13 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"regexp"
 	"sync/atomic"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/format"
+	"github.com/wordmill/wordmill/internal/reading/format/csvrecord"
 	"github.com/wordmill/wordmill/internal/reading/format/jsonrecord"
 	"github.com/wordmill/wordmill/internal/reading/record"
 	"github.com/wordmill/wordmill/internal/result"
@@ -22,6 +24,9 @@ import (
 )
 
 var (
+	// countedLine is a line of uniq -c.
+	countedLine = regexp.MustCompile(`^ *(\d+) (\S.*)`)
+
 	errListIsNotUTF8 = record.FileErrorf("is not UTF-8 text: save it as UTF-8")
 	errLeftList      = errors.New("the caller has left the list")
 )
@@ -115,9 +120,10 @@ func (c *content) takeList(takesCommas bool, take func(line []byte) error) error
 		return takeRows(result.LineRows(src), take)
 	case shape != jsonrecord.NotJSON, c.kind.HasRecords, c.kind.Suffix == ".json":
 		return refuse("records")
-	case c.kind.Suffix == ".csv" && !takesCommas:
+	case !takesCommas && (c.kind.Suffix == ".csv" || csvrecord.IsTable(head, whole)):
 		return refuse("a table")
 	}
+	fromUniq := bytes.HasPrefix(head, []byte(" ")) && countedLine.Match(firstLine)
 	for {
 		line, offset, err := src.Text.Line()
 		if errors.Is(err, io.EOF) {
@@ -128,6 +134,9 @@ func (c *content) takeList(takesCommas bool, take func(line []byte) error) error
 		}
 		if err == nil {
 			line, err = src.Valid(line, offset)
+		}
+		if err == nil && fromUniq {
+			line = countedLine.ReplaceAll(line, []byte("$2\t$1"))
 		}
 		if err == nil {
 			err = take(line)

@@ -134,7 +134,8 @@ func TestEveryParquetTypeHasAText(t *testing.T) {
 		"types price": "-0.05 12.50", "int96 price": "-0.05 12.50", "types big": "-12345678901234567890.123 1.000",
 		"types id":   "01234567-89ab-cdef-0123-456789abcdef 02468acf-1357-9bde-0246-8acf13579bde",
 		"types laps": "1s 2s 3s", "types took": "1500ms -2ms", "types N": "7 8",
-		"deltas n": "2000000000 -2000000000 2000000000 5 7",
+		"json turns": `hi old mill {"a":1}`,
+		"deltas n":   "2000000000 -2000000000 2000000000 5 7",
 	} {
 		name, field, _ := strings.Cut(field, " ")
 		column(t, name, field).run(t).wantWords(t, want)

@@ -112,7 +112,7 @@ func (p *Pipe) CanStream(ctx context.Context, spec job.Spec) (bool, error) {
 }
 
 // readPipe reads a whole pipe, and adds its bytes to arrived as it goes.
-func (t *task) readPipe(p *Pipe, spillDir string, arrived *atomic.Int64) error {
+func (t *task) readPipe(p *Pipe, arrived *atomic.Int64) error {
 	if n, err := p.Peek(t.ctx); n == 0 || err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (t *task) readPipe(p *Pipe, spillDir string, arrived *atomic.Int64) error {
 		return t.read(stream)
 	}
 
-	copied, err := spill.Create(spillDir)
+	copied, err := spill.Create(t.spillDir)
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,8 @@ func (r Reader) Read(ctx context.Context, split job.Split, consumer Consumer) (j
 // task reads the pieces of one split.
 type task struct {
 	*opener
-	counter *counter
+	counter  *counter
+	spillDir string
 	// The rest is made for the first archive.
 	archiveDecoder *compressed.Decoder
 	memberStart    []byte
@@ -123,7 +124,7 @@ func (r Reader) newTask(ctx context.Context, split job.Split, consumer Consumer)
 		const ratio = 5 // Compression seldom makes text smaller than this.
 		expected = ratio * split.Bytes()
 	}
-	return &task{opener: o, counter: newCounter(o.records, consumer, expected)}
+	return &task{opener: o, counter: newCounter(o.records, consumer, expected), spillDir: r.SpillDir}
 }
 
 // read reads a piece of a file, of an archive, or of an archive's member.

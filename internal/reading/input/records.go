@@ -97,7 +97,7 @@ func (c *counter) endPiece(before job.ReadCounters) error {
 		}
 		return nil
 	}
-	if err := c.checkPiece(counters.SkippedRecords > before.SkippedRecords); err != nil || c.documents != nil || c.onlyLooks {
+	if err := c.checkPiece(counters.Records+counters.SkippedRecords > before.Records+before.SkippedRecords); err != nil || c.documents != nil || c.onlyLooks {
 		return err
 	}
 	return c.feeder.end()
@@ -109,7 +109,7 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 		if err := c.checkRecord(r); err != nil {
 			return err
 		}
-		if !filled {
+		if !filled || c.onlyLooks {
 			counters.SkippedRecords++
 			return nil
 		}

@@ -99,16 +99,16 @@ func IsDescription(ctx context.Context, spec job.Spec, file job.File, open recor
 // CheckWithoutField is for a file of records in a job that names no field. It fails, and lists the fields to choose from,
 // unless the file is JSON that holds strings.
 func CheckWithoutField(ctx context.Context, spec job.Spec, file job.File, open record.Opener) error {
-	if k := format.NewIdentifier(spec).Expect(file); !k.HasRecords {
-		spec.Reading.InputFormat = "jsonl" // It is named .json, and its first bytes show its layout.
-	}
 	spec.Reading.OnInvalid, spec.Reading.SkipBadRecords = job.ReplaceInvalid, true
-	o := newOpener(ctx, spec, sampleMemory, new(atomic.Int64))
-	if file.Size > 0 {
-		if found, err := o.lookForField(whole(file, open)); found || err != nil {
+	formats := []job.InputFormat{spec.Reading.InputFormat}
+	if !format.NewIdentifier(spec).Expect(file).HasRecords {
+		formats = []job.InputFormat{format.JSONLines, format.JSON} // It is named .json. Arrays on several lines pass for bad lines of the first.
+	}
+	for i := 0; i < len(formats) && file.Size > 0; i++ {
+		spec.Reading.InputFormat = formats[i]
+		if found, err := newOpener(ctx, spec, sampleMemory, new(atomic.Int64)).lookForField(whole(file, open)); found || err != nil {
 			return err
 		}
 	}
-	o.records.Location = file.Location
-	return fmt.Errorf("%s %w", file.Location, o.records.LacksField("", ""))
+	return fmt.Errorf("%s %w", file.Location, new(record.Source).LacksField("", ""))
 }

@@ -145,7 +145,7 @@ func (s *SharedPipes) readAll(ctx context.Context, r Reader, split job.Split) er
 	scanners := &distributor{ctx: ctx, pipes: s, separators: format.TextCuts(r.Spec).Separators, next: s.blocks}
 	t := r.newTask(ctx, split, Consumer{Text: scanners})
 	for _, pipe := range s.pipes {
-		if err := t.readPipe(pipe, r.SpillDir, &s.arrived); err != nil {
+		if err := t.readPipe(pipe, &s.arrived); err != nil {
 			return err
 		}
 	}

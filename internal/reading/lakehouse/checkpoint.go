@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
@@ -21,12 +22,13 @@ const (
 	readerFeatures
 	settingNames
 	settingValues
+	schemaColumn
 )
 
 var checkpointColumns = [...]string{
 	pathColumn: "add.path", partitionNames: "add.partitionValues.key", partitionValues: "add.partitionValues.value",
 	readerVersion: "protocol.minReaderVersion", readerFeatures: "protocol.readerFeatures",
-	settingNames: "metaData.configuration.key", settingValues: "metaData.configuration.value",
+	settingNames: "metaData.configuration.key", settingValues: "metaData.configuration.value", schemaColumn: "metaData.schemaString",
 }
 
 // checkpointMemory is enough for the pages of any writer.
@@ -69,7 +71,7 @@ func readCheckpoint(ctx context.Context, files store.Store, part store.Object, a
 			version, _ := strconv.Atoi(cells[readerVersion][0])
 			a.Protocol = &protocol{version, cells[readerFeatures]}
 		default:
-			a.MetaData = &struct{ Configuration map[string]string }{pairUp(cells[settingNames], cells[settingValues])}
+			a.MetaData = &metaData{pairUp(cells[settingNames], cells[settingValues]), strings.Join(cells[schemaColumn], "")}
 		}
 		apply(a)
 	}

@@ -22,7 +22,12 @@ import (
 type action struct {
 	Add, Remove *fileAction
 	Protocol    *protocol
-	MetaData    *struct{ Configuration map[string]string }
+	MetaData    *metaData
+}
+
+type metaData struct {
+	Configuration map[string]string
+	SchemaString  string
 }
 
 type fileAction struct {
@@ -43,9 +48,9 @@ var harmlessFeatures = []string{"timestampNtz", "vacuumProtocolCheck", "columnMa
 
 // snapshot is the state of a table after some actions.
 type snapshot struct {
-	files         map[string]string
-	protocol      protocol
-	columnMapping string
+	files    map[string]string
+	protocol protocol
+	metaData metaData
 }
 
 func (s *snapshot) apply(a action) {
@@ -53,7 +58,7 @@ func (s *snapshot) apply(a action) {
 		s.protocol = *a.Protocol
 	}
 	if a.MetaData != nil {
-		s.columnMapping = a.MetaData.Configuration["delta.columnMapping.mode"]
+		s.metaData = *a.MetaData
 	}
 	if a.Remove != nil {
 		delete(s.files, a.Remove.name())
@@ -91,12 +96,12 @@ func (f fileAction) partition() (folders string) {
 func (s *snapshot) unsupported() string {
 	const latestReaderVersion = 3
 	features := slices.DeleteFunc(s.protocol.ReaderFeatures, func(name string) bool { return slices.Contains(harmlessFeatures, name) })
-	switch {
+	switch mapping := s.metaData.Configuration["delta.columnMapping.mode"]; {
 	case slices.Contains(features, "deletionVectors"):
 		return "deletion vectors (deletionVectors)"
 	case len(features) > 0:
 		return fmt.Sprintf("the reader feature %.60q", features[0])
-	case s.columnMapping != "" && s.columnMapping != "none":
+	case mapping != "" && mapping != "none":
 		return "column mapping (columnMapping)"
 	case s.protocol.MinReaderVersion > latestReaderVersion:
 		return fmt.Sprintf("reader version %d", s.protocol.MinReaderVersion)
@@ -183,7 +188,13 @@ func openDelta(ctx context.Context, files store.Store, folder job.Location) (*Ta
 	if what := s.unsupported(); what != "" {
 		return &Table{Refusal: refuse(folder, "a Delta Lake table that has "+what+", which Wordmill cannot read")}, nil
 	}
-	return &Table{Files: s.files}, nil
+	table := &Table{Files: s.files}
+	var schema struct{ Fields []struct{ Name string } }
+	_ = json.Unmarshal([]byte(s.metaData.SchemaString), &schema) // Without a schema, each file must have a field itself.
+	for _, field := range schema.Fields {
+		table.Columns = append(table.Columns, field.Name)
+	}
+	return table, nil
 }
 
 func readCommit(ctx context.Context, files store.Store, commit store.Object, apply func(action)) error {

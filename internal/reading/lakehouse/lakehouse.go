@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -46,8 +47,19 @@ func RootOf(path string) (root, kind string) {
 type Table struct {
 	// Files has the current files by their paths from the folder, each with its job.File.Partition.
 	Files map[string]string
+	// Columns are the names of those at the top of its schema.
+	Columns []string
 	// Refusal says why the table cannot be read, if it cannot.
 	Refusal error
+}
+
+// HasAny reports whether one of some fields is a column of the table, or is inside one.
+func (t *Table) HasAny(fields []string) bool {
+	return slices.ContainsFunc(t.Columns, func(column string) bool {
+		return slices.ContainsFunc(fields, func(field string) bool {
+			return strings.HasPrefix(strings.ToLower(field)+".", strings.ToLower(column)+".")
+		})
+	})
 }
 
 // Open returns nil if a folder is no table, or if the credentials may not look. It looks for Iceberg only if the folder has IcebergData.

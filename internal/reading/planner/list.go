@@ -244,7 +244,7 @@ func (l *lister) addStream(ctx context.Context, name, identity job.Location, ope
 }
 
 // newSelector prepares to list a folder. Its identity is its location with links resolved.
-func (l *lister) newSelector(folder, identity job.Location, pattern string) (pathfilter.Selector, error) {
+func (l *lister) newSelector(identity job.Location, pattern string) (pathfilter.Selector, error) {
 	s, err := pathfilter.New(pattern, l.spec.Filter)
 	if err != nil {
 		return s, err
@@ -252,7 +252,7 @@ func (l *lister) newSelector(folder, identity job.Location, pattern string) (pat
 	if l.isArchive(pattern) {
 		s = s.OfArchives(l.isArchive)
 	}
-	l.tables.noteFolder(folder, identity, s)
+	l.tables.noteFolder(identity, s)
 	// A later run of the same command must not count this run's output.
 	if name, below := l.Out.Join(result.PartName(job.Writing{}, 0)).Below(identity); l.Out != "" && below && s.Covers(name) {
 		return s, fmt.Errorf("OUT %s is inside the input %s: choose an OUT elsewhere", l.Out, identity)

@@ -37,7 +37,7 @@ func (l *lister) listLocal(ctx context.Context, typed string, at job.Location) e
 	}
 
 	resolved := l.resolver.Resolve(folder)
-	s, err := l.newSelector(folder, resolved, pattern)
+	s, err := l.newSelector(resolved, pattern)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (l *lister) listS3(ctx context.Context, at job.Location) error {
 			return err
 		}
 	}
-	s, err := l.newSelector(folder, folder, pattern)
+	s, err := l.newSelector(folder, pattern)
 	if err != nil {
 		return err
 	}

@@ -127,16 +127,16 @@ func TestADatasetOfJSONFilesNeedsAField(t *testing.T) {
 		"c4/0.json.gz": gzipped(t, record), "c4/1.JSON": record, "c4/empty": "", "c4/_SUCCESS": "{}",
 		"hub/README.md": "about", "hub/dataset_info.json": `{"size": 1}`, "hub/en/0.json.gz": gzipped(t, record),
 		"array/a.json": "[\n" + record + "]", "lfs/a.json.gz": "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n",
-		"source/package.json": record, "source/index.js": "code", "bare/package.json": record, "bare/README.md": "about",
+		"source/package.json": record, "source/index.js": "code", "plain/a.json": record, "plain/README.md": "about",
 	}.Write(t)
 	for input, says := range map[string][]string{
-		"c4": {"0.json.gz", `--field (it has "text", "url")`}, "hub": {"0.json.gz", `"text"`}, "c4/1.JSON": {`"text"`},
+		"c4": {"0.json.gz", `--field (it has "text", "url")`}, "hub": {"0.json.gz", `"text"`}, "c4/1.JSON": {`"text"`}, "plain": {"a.json", `"text"`},
 		"array": {`"text"`, "--field", "--input-format text"}, "lfs": {"git lfs pull"},
 	} {
 		_, _, err := listNames(t, dir, selection{Inputs: []string{input}}, job.Reading{})
 		wantError(t, err, says...)
 	}
-	for input, reading := range map[string]job.Reading{"source": {}, "bare": {}, "c4": {Field: "text"}, "array": {InputFormat: job.TextInput}} {
+	for input, reading := range map[string]job.Reading{"source": {}, "c4": {Field: "text"}, "array": {InputFormat: job.TextInput}} {
 		_, _, err := listNames(t, dir, selection{Inputs: []string{input}}, reading)
 		must(t, err)
 	}

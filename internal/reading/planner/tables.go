@@ -19,19 +19,20 @@ import (
 
 // tables collects the folders that may be tables with a log. They are opened only once all is
 // listed, because on S3 a table's files may come before its log, and a look at every folder would be slow.
+//
+// All its locations have the links among their folders resolved, since a link may lead into a table.
 type tables struct {
 	// candidates are such folders. The value says that one has lakehouse.IcebergData.
 	candidates map[job.Location]bool
 	// inputs are the folders that were listed and the Parquet files that were named, by location. listing is the latest folder.
 	inputs  map[job.Location][]*tableInput
 	listing job.Location
-	// lastFolder is that of the latest Parquet file.
-	lastFolder job.Location
+	// lastFolder is that of the latest Parquet file as it was listed, and lastResolved is where that leads.
+	lastFolder, lastResolved job.Location
 }
 
 type tableInput struct {
-	// identity is the location with links resolved. selector is nil for a file.
-	identity job.Location
+	// selector is nil for a file.
 	selector *pathfilter.Selector
 	// hasStale and hasCurrent say which files of a table it holds.
 	hasStale, hasCurrent bool
@@ -49,14 +50,14 @@ func parentOf(at job.Location) job.Location {
 	return ""
 }
 
-func (t *tables) noteFolder(folder, identity job.Location, s pathfilter.Selector) {
-	t.listing, t.inputs[folder] = folder, append(t.inputs[folder], &tableInput{identity: identity, selector: &s})
+func (t *tables) noteFolder(folder job.Location, s pathfilter.Selector) {
+	t.listing, t.inputs[folder] = folder, append(t.inputs[folder], &tableInput{selector: &s})
 }
 
 // noteEntry takes a folder that ends with a separator.
 func (t *tables) noteEntry(folder job.Location, name string) {
 	if lakehouse.IsLog(name) {
-		t.noteCandidate(parentOf(folder+job.Location(name)), false)
+		t.noteCandidate(store.ResolveLinks(parentOf(folder+job.Location(name))), false)
 	}
 }
 
@@ -64,17 +65,26 @@ func (t *tables) noteCandidate(folder job.Location, hasData bool) {
 	t.candidates[folder] = t.candidates[folder] || hasData
 }
 
+// resolve leaves the file's own name as it is, because a table's files may be links to a cache.
+func (t *tables) resolve(file job.Location) job.Location {
+	if file.Folder() != t.lastFolder {
+		t.lastFolder, t.lastResolved = file.Folder(), store.ResolveLinks(parentOf(file))
+	}
+	return t.lastResolved.Join(file.Base())
+}
+
 // noteParquet makes a candidate of each folder above a file whose names the listing does not see.
-func (t *tables) noteParquet(at job.Location, named bool) {
+func (t *tables) noteParquet(listed job.Location, named bool) {
+	isNewFolder := listed.Folder() != t.lastFolder
+	at := t.resolve(listed)
 	if named {
 		t.listing, t.inputs[at] = at, append(t.inputs[at], new(tableInput))
 	}
-	if at.Folder() == t.lastFolder && !named {
+	if !isNewFolder && !named {
 		return
 	}
-	t.lastFolder = at.Folder()
 	for folder := parentOf(at); folder != ""; at, folder = folder, parentOf(folder) {
-		if hasData := at.Base() == lakehouse.IcebergData; hasData || len(folder) < len(t.listing) {
+		if hasData := at.Base() == lakehouse.IcebergData; hasData || !folder.Within(t.listing) {
 			t.noteCandidate(folder, hasData)
 		}
 	}
@@ -113,11 +123,12 @@ func (l *lister) keepCurrentRows(ctx context.Context) error {
 	}
 	// A file is taken off its table's list once it is seen.
 	err = l.listing.rewrite(func(file *listed) (keep bool, _ error) {
-		root := parentOf(file.Location)
+		resolved := l.tables.resolve(file.Location)
+		root := parentOf(resolved)
 		for root != "" && opened[root] == nil {
 			root = parentOf(root)
 		}
-		name, _ := file.Location.Below(root)
+		name, _ := resolved.Below(root)
 		switch _, kind := lakehouse.RootOf(name); {
 		case root == "":
 			return true, nil
@@ -128,14 +139,17 @@ func (l *lister) keepCurrentRows(ctx context.Context) error {
 		case opened[root].Refusal != nil:
 			return false, opened[root].Refusal
 		}
-		file.Partition, file.InTable = opened[root].Files[name]
-		delete(opened[root].Files, name)
-		for at := file.Location; at != root; at = parentOf(at) {
+		partition, isCurrent := opened[root].Files[name]
+		if delete(opened[root].Files, name); resolved != file.Location {
+			partition = string(job.Location(name).Folder()) + partition
+		}
+		file.Partition, file.InTable = partition, opened[root].HasAny(l.spec.Reading.FieldList())
+		for at := resolved; at != root; at = parentOf(at) {
 			for _, in := range l.tables.inputs[at] {
-				in.hasStale, in.hasCurrent = in.hasStale || !file.InTable, in.hasCurrent || file.InTable
+				in.hasStale, in.hasCurrent = in.hasStale || !isCurrent, in.hasCurrent || isCurrent
 			}
 		}
-		return file.InTable, nil
+		return isCurrent, nil
 	})
 	if err != nil {
 		return err
@@ -147,7 +161,8 @@ func (l *lister) keepCurrentRows(ctx context.Context) error {
 	}
 	for _, root := range slices.Sorted(maps.Keys(opened)) {
 		for _, name := range slices.Sorted(maps.Keys(opened[root].Files)) {
-			if err := l.addUnlisted(ctx, root, job.File{Location: root.Join(name), InTable: true, Partition: opened[root].Files[name]}); err != nil {
+			file := job.File{Location: root.Join(name), InTable: opened[root].HasAny(l.spec.Reading.FieldList()), Partition: opened[root].Files[name]}
+			if err := l.addUnlisted(ctx, root, file); err != nil {
 				return err
 			}
 		}
@@ -168,7 +183,7 @@ func (l *lister) addUnlisted(ctx context.Context, root job.Location, file job.Fi
 				return fmt.Errorf("the Delta Lake table %s is not complete, since its log names a file that cannot be read: %w", root, err)
 			}
 			file.Size, file.Version = object.Size, object.Version
-			return l.addData(ctx, listed{File: file}, in.identity.Join(name))
+			return l.addData(ctx, listed{File: file}, l.resolver.Resolve(file.Location))
 		}
 	}
 	return nil

@@ -37,14 +37,13 @@ func (s *Source) InPartition(field int) bool {
 	return len(s.Partitions) > 0 && s.Partitions[field] != nil
 }
 
-// MayLackFields reports whether the file is read even if it has none of the counted fields.
+// MayLackFields reports whether the file is read even if its records have none of the counted fields.
 func (s *Source) MayLackFields() bool {
+	needsOwn := false
 	for field := range s.Counted {
-		if s.InPartition(field) {
-			return true
-		}
+		needsOwn = needsOwn || !s.InPartition(field)
 	}
-	return s.Counted == 0 || s.Reading.Field != "" && (s.Reading.AllowMissingField || s.InTable)
+	return !needsOwn || s.Reading.Field != "" && (s.Reading.AllowMissingField || s.InTable)
 }
 
 // LacksField is the error for a file that has records and none of the counted fields, or for any such file if the job names no field.
@@ -62,6 +61,9 @@ func (s *Source) LacksField(lacks string, others job.FieldNames) error {
 	}
 	if has = "check the name"; others != "" {
 		has = fmt.Sprintf("choose a --field among %s (the flag may be repeated)", others)
+	}
+	if list, nested := others.Holding(s.Fields[0]); nested && s.Reading.Records == "" && !s.ReadsRanges {
+		has += fmt.Sprintf(", make records of the items of a list with --records %q", list)
 	}
 	return FileErrorf("%s %q: %s, skip the file's records with --allow-missing-field%s", lacks, s.Fields[0], has, OrLeaveOut(s.Location))
 }

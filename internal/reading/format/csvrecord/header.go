@@ -3,8 +3,8 @@ package csvrecord
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"slices"
+	"strings"
 )
 
 const (
@@ -17,13 +17,22 @@ const (
 // shape is what the start of a file shows of its table.
 type shape struct {
 	syntax
-	// names are those of the columns, and end is the offset after the header.
+	// names are those of the columns.
 	names []string
-	end   int
 	// header and below are the rows from the header on, and fitting counts those that have a cell for each column.
-	header  row
-	below   []row
+	header  line
+	below   []line
 	fitting int
+	// hasTitle says that some rows above the header are skipped.
+	hasTitle bool
+}
+
+// line is a row at the start of a file.
+type line struct {
+	row
+	// end is the offset after it, and afterGap says that an empty row comes before it.
+	end      int
+	afterGap bool
 }
 
 // shapeOf finds the separator and the header under which the most rows fit. It does not know which columns
@@ -33,10 +42,9 @@ func shapeOf(head []byte, whole bool, d Dialect) shape {
 	s := syntax{plainQuotes: d == UnquotedTSV, loneCR: first >= 0 && head[first] == '\r' && !bytes.HasPrefix(bytes.TrimLeft(head[first:], "\r"), []byte("\n"))}
 
 	var best shape
-	for _, s.separator = range []byte(d.separators()) {
-		next := tableShape(s, head, whole)
-		// Of two with as many fitting rows, the one with fewer other rows wins.
-		if cmp.Or(next.fitting-best.fitting, len(best.below)-len(next.below), len(next.names)-len(best.names)) > 0 {
+	for i, separator := range []byte(d.separators()) {
+		s.separator = separator
+		if next := tableShape(s, s.firstLines(head, whole), whole, i == 0); next.fitsBetterThan(best) {
 			best = next
 		}
 	}
@@ -44,17 +52,35 @@ func shapeOf(head []byte, whole bool, d Dialect) shape {
 		return best
 	}
 	s.separator = noSeparator
-	if rows, ends := s.firstRows(head, whole); len(rows) > 0 {
-		return shape{syntax: s, names: s.names(&rows[0]), end: ends[0], header: rows[0], below: rows[1:]}
+	lines := s.firstLines(head, whole)
+	if len(lines) == 0 {
+		return shape{syntax: s}
 	}
-	return shape{syntax: s}
+	return s.withHeader(lines, headerOfColumn(lines))
 }
 
-// firstRows returns the first rows that are not empty, and the offset after each.
-func (s syntax) firstRows(head []byte, whole bool) (rows []row, ends []int) {
+// IsTable reports whether the start of a file that may be anything is clearly CSV: a header without spaces, and rows that all fit it.
+func IsTable(head []byte, whole bool) bool {
+	s := shapeOf(head, whole, CSV)
+	return s.separator != '\t' && s.fitting > 1 && s.fitting > len(s.below) && !s.hasTitle && !s.header.isPadded() && !startsWithDigit(s.header.text(0))
+}
+
+func (s shape) fitsBetterThan(other shape) bool {
+	if s.fitting == 0 || s.fitting != other.fitting {
+		return s.fitting > other.fitting
+	}
+	// A space after each separator suggests that it is only punctuation, as in the name "Price, EUR".
+	if s.header.isPadded() != other.header.isPadded() {
+		return other.header.isPadded()
+	}
+	return cmp.Or(len(other.below)-len(s.below), len(s.names)-len(other.names)) > 0
+}
+
+// firstLines returns the first rows that are not empty.
+func (s syntax) firstLines(head []byte, whole bool) (lines []line) {
 	other, plain := s, s
 	other.backslashes, plain.plainQuotes = !s.backslashes, true
-	for at := 0; at < len(head) && len(rows) < shapeRows; {
+	for at, afterGap := 0, false; at < len(head) && len(lines) < shapeRows; {
 		var r row
 		for _, s := range []syntax{s, other, plain} {
 			if s.parse(&r, head[at:], whole, headBytes); !r.malformed {
@@ -65,78 +91,44 @@ func (s syntax) firstRows(head []byte, whole bool) (rows []row, ends []int) {
 			break
 		}
 		if at += len(r.written); r.extent > 0 {
-			rows, ends = append(rows, r), append(ends, at)
+			lines = append(lines, line{r, at, afterGap})
 		}
+		afterGap = r.extent == 0
 	}
-	return rows, ends
+	return lines
 }
 
-// tableShape has no fitting rows unless the separator gives a table of several columns.
-func tableShape(s syntax, head []byte, whole bool) shape {
-	rows, ends := s.firstRows(head, whole)
-	at := slices.IndexFunc(rows[:min(len(rows), headerRows)], func(r row) bool { return r.extent > 1 })
-	switch {
-	case len(rows) > 0 && rows[0].width > 1 && !slices.ContainsFunc(rows, func(r row) bool { return r.extent > 1 }):
-		at = 0 // A spreadsheet has added empty columns to the only one.
-	case at < 0:
+func (s syntax) withHeader(lines []line, at int) shape {
+	s.backslashes = slices.ContainsFunc(lines, func(l line) bool { return l.backslashes && l.width == lines[at].width })
+	return shape{syntax: s, names: s.names(&lines[at].row), header: lines[at], below: lines[at+1:], hasTitle: at > 0}
+}
+
+// tableShape has no fitting rows unless the separator gives a table of several columns. isUsual says that it is the one that the file's name suggests.
+func tableShape(s syntax, lines []line, whole, isUsual bool) shape {
+	if len(lines) == 0 {
 		return shape{}
 	}
-	hasRowNames := s.lacksRowNames(rows[at], rows[at+1:])
-	for next := at + 1; next < min(len(rows), headerRows) && !hasRowNames; next++ {
-		if s.isTitle(rows[at:next], rows[next], rows[next+1:]) {
-			at = next
-			break
-		}
+	at := s.headerUnderTitle(lines, whole, isUsual)
+	if s.lacksRowNames(lines) {
+		at = 0
 	}
-
-	table := shape{syntax: s, names: s.names(&rows[at]), end: ends[at], header: rows[at], below: rows[at+1:]}
-	table.backslashes = slices.ContainsFunc(rows, func(r row) bool { return r.backslashes && r.width == rows[at].width })
-	if hasRowNames {
+	table := s.withHeader(lines, at)
+	if s.lacksRowNames(lines[at:]) {
 		table.names = slices.Insert(table.names, 0, "")
 	}
-	table.fitting = 1 + withWidth(table.below, len(table.names))
-	// Under a line of one cell, this may just be a column of sentences that have commas.
-	isSetOff := at > 0 && ends[at]-len(rows[at].written) > ends[at-1]
-	if at > 0 && rows[at-1].width == 1 && !isSetOff && !bytes.HasPrefix(rows[0].written, []byte("sep=")) &&
-		(table.fitting == 1 || 5*table.fitting < 3*(1+len(table.below)) || rows[at].isPadded()) {
-		return shape{}
+	if len(table.names) > 1 {
+		table.fitting = 1 + withWidth(table.below, len(table.names))
 	}
 	return table
 }
 
-func withWidth(rows []row, width int) (count int) {
-	for _, r := range rows {
-		if r.width == width {
+func withWidth(lines []line, width int) (count int) {
+	for _, l := range lines {
+		if l.width == width {
 			count++
 		}
 	}
 	return count
-}
-
-// isTitle reports whether some rows are a title, because the next one is wider and is the header of those below.
-func (s syntax) isTitle(above []row, next row, below []row) bool {
-	if startsWithDigit(next.text(0)) || len(below) == 0 || 2*withWidth(below, next.width) < len(below) {
-		return false
-	}
-	// They may also be a short table that another one follows.
-	names, first := nameSet(s.names(&next)), nameSet(s.names(&above[0]))
-	maps.DeleteFunc(first, func(name string, _ bool) bool { return names[name] })
-	if len(first) == 0 || slices.ContainsFunc(above[1:], func(r row) bool { return r.extent > 1 && startsWithDigit(r.text(0)) }) {
-		return false
-	}
-	return !slices.ContainsFunc(above, func(r row) bool {
-		// A header may leave a column without a name.
-		names := 0
-		for i := range r.cells {
-			if startsWithDigit(r.text(i)) {
-				names = 0
-				break
-			} else if !isBlank(r.text(i)) {
-				names++
-			}
-		}
-		return r.extent >= next.extent || r.width == next.width && 2*names > r.width && !r.isPadded()
-	})
 }
 
 func startsWithDigit(text []byte) bool {
@@ -144,39 +136,43 @@ func startsWithDigit(text []byte) bool {
 	return len(text) > 0 && '0' <= text[0] && text[0] <= '9'
 }
 
-// lacksRowNames recognizes a table of R, whose header has no cell above the names of the rows. Unless R has quoted
-// all the names, the extra cell may just as well come from a separator inside a value, or the header may be a title.
-func (s syntax) lacksRowNames(header row, below []row) bool {
-	if len(below) == 0 || withWidth(below, header.width+1) < len(below) {
+// lacksRowNames recognizes a table of R, whose header has no cell above the names of the rows. The extra cell may just as well
+// come from a separator inside a value, or have no name at the other end. So the names must be quoted, or be the rows' numbers between tabs.
+func (s syntax) lacksRowNames(lines []line) bool {
+	header, below := lines[0], lines[1:]
+	if withWidth(below, header.width+1) < len(below) || !slices.ContainsFunc(below, func(l line) bool { return l.extent == l.width }) {
 		return false
 	}
-	if header.cells[0].quoted && header.cells[header.width-1].quoted && !slices.ContainsFunc(below, func(r row) bool { return !r.cells[0].quoted }) {
-		return true
-	}
-	// A tab is seldom inside a value, and a row that has a number is no header.
-	for i := range below[0].cells {
-		if s.separator == '\t' && startsWithDigit(below[0].text(i)) {
-			return true
+	quoted, numbered := header.cells[0].quoted && header.cells[header.width-1].quoted, s.separator == '\t'
+	seen := map[string]bool{}
+	for _, l := range below {
+		name := string(l.text(0))
+		if seen[name] {
+			return false
 		}
+		seen[name], quoted, numbered = true, quoted && l.cells[0].quoted, numbered && name != "" && strings.Trim(name, "0123456789") == ""
 	}
-	return false
+	return quoted || numbered
 }
 
 // isPadded reports whether the table has spaces after its separators, which are then not part of the cells.
 func (s shape) isPadded() bool {
-	filled := slices.DeleteFunc(slices.Clone(s.below), func(r row) bool { return r.extent < 2 })
-	return s.separator != '\t' && (s.header.isPadded() || len(filled) > 0 && !slices.ContainsFunc(filled, func(r row) bool { return !r.isPadded() }))
+	filled := slices.DeleteFunc(slices.Clone(s.below), func(l line) bool { return l.extent < 2 })
+	return s.separator != '\t' && (s.header.isPadded() || len(filled) > 0 && !slices.ContainsFunc(filled, func(l line) bool { return !l.isPadded() }))
 }
 
-// quotesText reports whether a column has all its text in quotes, so that a bare NA is no text.
+// quotesText reports whether a column has all its text in quotes, even where none are needed, so that a bare NA is no text.
 func (s shape) quotesText(column int) bool {
-	quoted := s.header.width > 0 && s.header.cells[s.header.width-1].quoted
-	for _, r := range s.below {
-		if column >= len(r.cells) {
+	isNeedless := func(l line, column int) bool {
+		return l.cells[column].quoted && !bytes.ContainsAny(l.text(column), string(s.separator)+"\"\r\n")
+	}
+	quoted := s.header.width > 0 && isNeedless(s.header, s.header.width-1)
+	for _, l := range s.below {
+		if column >= len(l.cells) {
 			continue
 		}
-		if text := bytes.TrimSpace(r.text(column)); r.cells[column].quoted {
-			quoted = true
+		if text := bytes.TrimSpace(l.text(column)); l.cells[column].quoted {
+			quoted = quoted || isNeedless(l, column)
 		} else if len(text) > 0 && !startsWithDigit(text) && !isNullWord(text) && string(text) != "TRUE" && string(text) != "FALSE" {
 			return false
 		}

@@ -56,7 +56,13 @@ func (r *reader) findColumns() (err error) {
 	}
 	var names job.FieldNames
 	r.ListFields(names.Add)
-	return src.LacksField("has no column", names)
+	lacks := "has no column"
+	if r.rows.hasTitle && r.rows.offset == 0 {
+		lacks = "starts with what looks like a title, and under that has no column"
+	} else if r.rows.offset == 0 {
+		lacks = "has a first row that is its header (remove it if it is a title), and no column"
+	}
+	return src.LacksField(lacks, names)
 }
 
 func (r *reader) Next() error {
@@ -76,6 +82,8 @@ func (r *reader) Next() error {
 	case errors.Is(err, errAmbiguousQuotes):
 		return record.Error{What: "an ambiguous row", Offset: r.rows.offset, Cause: fmt.Errorf(
 			"%w. Give --input-format unquoted-tsv if quotes are plain text in this file, or --input-format csv if they enclose cells", err)}
+	case errors.Is(err, errAmbiguousHeader):
+		return record.Error{What: "an ambiguous row", Offset: r.rows.offset, Cause: err}
 	case r.rows.mayLackQuoting() && record.IsTooLong(err):
 		err = fmt.Errorf("%w. If quotes are plain text in this file, give --input-format unquoted-tsv instead", err)
 	}

@@ -21,6 +21,9 @@ func (e malformedError) Error() string { return string(e) }
 // errNewHeader is a header that follows some rows, as cat leaves it. The rowReader has taken its names, and can go on.
 var errNewHeader = errors.New("the table has another header from here on")
 
+// errAmbiguousHeader is a row that has some of the names of the columns. The rowReader cannot go on after it.
+var errAmbiguousHeader = errors.New("it may be the header of another table that was joined to this one, but its columns differ: count each table as a file of its own")
+
 const byteOrderMark = "\uFEFF"
 
 // rowReader reads a table from a stream.
@@ -32,8 +35,11 @@ type rowReader struct {
 
 	dialect Dialect
 	quoting quoting
-	padded  bool
-	input   *buffer.Reader
+	// padded says that spaces follow the separators, and endsInCRLF that no row has yet ended with a LF alone.
+	padded, endsInCRLF bool
+	// nameLengths has a bit for the length of each name, modulo 64. It rules out nearly all rows as headers.
+	nameLengths uint64
+	input       *buffer.Reader
 }
 
 // newRowReader reads up to the end of the header of the stream that input has been reset to.
@@ -49,9 +55,18 @@ func (r *rowReader) start() error {
 	}
 	// The rows of the shape outlive the buffer's content.
 	r.shape = shapeOf(slices.Clone(head), whole, r.dialect)
-	r.quoting, r.padded, r.row.written = quotingOf(r.dialect, r.shape), r.isPadded(), head[:r.end]
-	r.input.Skip(r.end)
+	r.quoting, r.padded, r.row.written = quotingOf(r.dialect, r.shape), r.isPadded(), head[:r.header.end]
+	r.endsInCRLF = bytes.HasSuffix(r.row.written, []byte("\r\n"))
+	r.setNames(r.names)
+	r.input.Skip(r.header.end)
 	return nil
+}
+
+func (r *rowReader) setNames(names []string) {
+	r.names, r.nameLengths = names, 0
+	for _, name := range names {
+		r.nameLengths |= 1 << (len(name) % 64)
+	}
 }
 
 // keptCells leaves room for a later header with more columns, and bounds the memory of a row that is all separators.
@@ -65,7 +80,7 @@ func (r *rowReader) isEmpty() bool {
 }
 
 // next moves to the next row that is not empty, which may have fewer cells than the header. The error is io.EOF
-// after the last row, errNewHeader, a malformedError, errAmbiguousQuotes, or a failure of the input.
+// after the last row, errNewHeader, a malformedError, one of the two ambiguous errors, or a failure of the input.
 func (r *rowReader) next() error {
 	for {
 		data, ended := r.input.Unread()
@@ -97,9 +112,12 @@ func (r *rowReader) next() error {
 		case r.isHeader(marked):
 			// The first header of R's tables has gained a cell.
 			if names := r.syntax.names(&r.row); !slices.Equal(names, r.names) && (r.header.width == len(r.names) || !slices.Equal(names, r.names[1:])) {
-				r.names = names
+				r.setNames(names)
+				r.below = nil
 				return errNewHeader
 			}
+		case r.mayBeHeader():
+			return errAmbiguousHeader
 		case r.row.extent > len(r.names):
 			return malformedError(fmt.Sprintf("it has %d cells and the header has %d, so a cell that holds %q may lack its quotes, or the header may lack a name",
 				r.row.width, len(r.names), r.separator))
@@ -116,6 +134,9 @@ func (r *rowReader) parseRow(data []byte, ended bool) error {
 		r.loneCR = true
 		r.parse(&r.row, data, ended, r.keptCells())
 	}
+	if r.endsInCRLF && bytes.HasSuffix(r.row.written, []byte("\n")) && !bytes.HasSuffix(r.row.written, []byte("\r\n")) {
+		r.joinAtLineFeeds(data, ended)
+	}
 	parsed := r.row.written
 	if parsed == nil {
 		parsed = data
@@ -127,6 +148,43 @@ func (r *rowReader) parseRow(data []byte, ended bool) error {
 		return nil
 	}
 	return r.settleQuotes(data, ended)
+}
+
+// joinAtLineFeeds takes a lone LF for part of a cell if the row then fits the header. If it does not, the file mixes its line ends.
+func (r *rowReader) joinAtLineFeeds(data []byte, ended bool) {
+	const longest = 64 << 10
+	joined := r.syntax
+	joined.onlyCRLF = true
+	joined.parse(&r.spare, data[:min(len(data), longest)], ended && len(data) <= longest, r.keptCells())
+	switch {
+	case r.spare.written == nil && len(data) <= longest:
+		r.row.written = nil
+	case r.spare.written != nil && !r.spare.malformed && r.spare.width == len(r.names) && len(r.names) > 1:
+		r.row, r.spare = r.spare, r.row
+	default:
+		r.endsInCRLF = false
+	}
+}
+
+// mayBeHeader reports whether most of the row's cells are names of columns, or one is and another has a word where the table starts with a number.
+func (r *rowReader) mayBeHeader() bool {
+	var seen []string
+	for column := range r.row.cells {
+		if text := r.row.text(column); len(text) > 0 && r.nameLengths>>(len(text)%64)&1 != 0 {
+			if at := slices.IndexFunc(r.names, func(name string) bool { return name == string(text) }); at >= 0 && !slices.Contains(seen, r.names[at]) {
+				seen = append(seen, r.names[at])
+			}
+		}
+	}
+	if len(seen) == 0 || len(r.names) < 2 {
+		return false
+	}
+	for column := range r.row.cells {
+		if startsWithDigit(r.row.text(column)) {
+			return false
+		}
+	}
+	return len(seen) > 1 && 2*len(seen) > r.row.width || namesNumbers(line{row: r.row}, r.below[:min(len(r.below), 1)])
 }
 
 // isHeader reports whether the row has all the names of the columns, or nothing but some of them, in any order and letter case.

@@ -12,8 +12,8 @@ type syntax struct {
 	separator byte
 	// plainQuotes says that no quote encloses a cell, and backslashes that a quote inside a cell is written \" and not "".
 	plainQuotes, backslashes bool
-	// loneCR says that a CR with no LF after it ends a row, as Excel for Mac writes it.
-	loneCR bool
+	// loneCR says that a CR with no LF after it ends a row, as Excel for Mac writes it. onlyCRLF says that a LF with no CR before it does not.
+	loneCR, onlyCRLF bool
 }
 
 const noSeparator = '\n'
@@ -112,6 +112,10 @@ func (s syntax) lineEnd(data []byte, at int, ended bool) int {
 			return at + length
 		}
 		return len(data)
+	}
+	if s.onlyCRLF {
+		line, _, _ := bytes.Cut(data[at:], []byte("\r\n"))
+		return at + len(line)
 	}
 	line, _, found := bytes.Cut(data[at:], []byte("\n"))
 	for (found || ended) && len(line) > 0 && line[len(line)-1] == '\r' {

@@ -24,7 +24,7 @@ type outside struct {
 
 	// reached says that the path has led somewhere since the latest value at the top began, and everReached that it has at all.
 	reached, everReached bool
-	// passed has the names that left the path, until then.
+	// passed has the names of the lists and objects off the path, until then.
 	passed job.FieldNames
 }
 
@@ -128,9 +128,10 @@ func (r *reader) stepToMember(at, matched int) (next int) {
 	if r.last, r.toValue = colon, offPath; matched == offPath {
 		return next
 	}
-	if name := string(unquote(slices.Clone(quoted))); strings.HasPrefix(r.path[matched:], name+".") {
-		r.toValue = matched + len(name+".")
-	} else if !r.everReached {
+	name, rest := string(unquote(slices.Clone(quoted))), r.path[matched:]
+	if size := len(name + "."); strings.EqualFold(rest[:min(size, len(rest))], name+".") {
+		r.toValue = matched + size
+	} else if !r.everReached && (next == len(r.data) || r.data[next] == '[' || r.data[next] == '{') {
 		r.passed.Add(r.path[:matched] + name)
 	}
 	return next

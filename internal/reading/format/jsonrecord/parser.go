@@ -39,7 +39,7 @@ type parser struct {
 	named, counted, anyCase fieldSet
 	// dotted are the fields that went through a name with a dot in the latest record.
 	dotted fieldSet
-	// stray is where that record has text in the place of an object, and sharedList where it has a list that holds both the group and a text.
+	// stray is where that record has text in the place of an object, and sharedList where it has several items that may each hold both the group and a text.
 	stray, sharedList target
 	// values holds what each field names, with the nulls and the opening bracket of each list.
 	values [][]place
@@ -98,12 +98,11 @@ func (p *parser) value(at, depth int, to target) (end int) {
 }
 
 func (p *parser) list(start, depth int, to target) int {
-	if to.below&p.counted != 0 && to.below&^p.counted != 0 {
-		p.sharedList = to
-	}
 	at, more := p.open(start, depth, ']')
 	for more {
-		at, more = p.next(p.value(at, depth, to), ']')
+		if at, more = p.next(p.value(at, depth, to), ']'); more && to.below&p.counted != 0 && to.below&^p.counted != 0 {
+			p.sharedList = to
+		}
 	}
 	return at
 }

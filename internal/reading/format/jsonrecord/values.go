@@ -20,7 +20,7 @@ func (r *reader) checkTypes() error {
 		name := r.nameOf(r.stray)
 		return r.skippable(fmt.Errorf("the field %q is text here and not an object: add --field %[1]s to count that text too, or --allow-missing-field to leave it out", name))
 	}
-	if group := len(r.fields) - 1; r.sharedList.below != 0 && len(r.values[group]) > 1 {
+	if group := len(r.fields) - 1; r.sharedList.below != 0 && len(r.values[group]) > 0 {
 		return r.src.ListWithinRecordError(r.nameOf(r.sharedList), r.offset)
 	}
 	return nil

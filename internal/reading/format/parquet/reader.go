@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -156,11 +157,33 @@ func (r *reader) Read(field int, take func(*record.Value) error) error {
 		if err != nil {
 			return inRow(r.row, err)
 		}
-		if err := take(r.src.Value(text, r.row)); err != nil {
+		if cursor.column.holdsJSON {
+			err = r.takeJSON(text, take)
+		} else {
+			err = take(r.src.Value(text, r.row))
+		}
+		if err != nil {
 			return err
 		}
 		if err := cursor.Next(); err != nil {
 			return explain(err)
+		}
+	}
+	return nil
+}
+
+// takeJSON gives the text of a string, or those of a list of strings. Any other JSON stays as it is written.
+func (r *reader) takeJSON(written []byte, take func(*record.Value) error) error {
+	var texts []*string
+	if len(written) > buffer.Large || json.Unmarshal(written, &texts) != nil && json.Unmarshal(slices.Concat([]byte("["), written, []byte("]")), &texts) != nil {
+		return take(r.src.Value(written, r.row))
+	}
+	for _, text := range texts {
+		if text == nil {
+			continue
+		}
+		if err := take(r.src.Value([]byte(*text), r.row)); err != nil {
+			return err
 		}
 	}
 	return nil

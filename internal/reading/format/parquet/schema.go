@@ -21,6 +21,8 @@ type Column struct {
 	maxDefinition, maxRepetition int
 	// scalar is nil for a column of strings.
 	scalar *scalarType
+	// holdsJSON says that each string is JSON, which is how fastparquet stores a list.
+	holdsJSON bool
 	// list is the name of the outermost list that it is in.
 	list string
 }
@@ -70,7 +72,7 @@ func columnsOf(schema []format.SchemaElement, arrowSchema string) (columns []Col
 			path = append(path, child)
 			continue
 		}
-		child.index = len(columns)
+		child.index, child.holdsJSON = len(columns), isConverted(element, deprecated.Json) || isLogical[*format.JsonType](element)
 		if child.scalar, child.Holds = typeOf(element, units[child.index]); len(path) > maxNesting {
 			child.Holds = fmt.Sprintf("values that are nested more than %d deep", maxNesting)
 		}

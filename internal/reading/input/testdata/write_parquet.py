@@ -90,6 +90,7 @@ def types():
 
     pd.options.future.infer_string = False
     fastparquet.write("categories.parquet", pd.DataFrame({"c": pd.Categorical([f"w{i % 200}" for i in range(201)])}))
+    fastparquet.write("json.parquet", pd.DataFrame({"turns": [["hi", "old\nmill"], {"a": 1}]}), object_encoding="json")
     table = pa.table({
         "text": ["a", "b"],
         "ts": pa.array([dt.datetime(2024, 2, 29, 12, 0, 1, 500000), dt.datetime(1969, 12, 31, 23, 59, 59)], pa.timestamp("us")),
