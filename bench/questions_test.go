@@ -25,7 +25,7 @@ func BenchmarkSpeedPhrases(b *testing.B) {
 				want.add(fmt.Appendf(nil, "%s\t%d", phrase, *counts[phrase]))
 			}
 		})
-		c := wordmill(b, fmt.Sprintf("`--phrases`, of %d to %d words", shortest, longest), "--phrases", file, in)
+		c := wordmill(b, fmt.Sprintf("`--phrases`, of %d to %d words", shortest, longest), "--phrases", file, "--tokenizer=whitespace", "--span=line", in)
 		c.want = &want
 		return c
 	}

@@ -3,6 +3,7 @@ package words
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
@@ -17,6 +18,16 @@ const glue = "\x01"
 // mayDivide is true for the bytes without which no word is divided. The last are those that start Katakana and Hangul.
 var mayDivide = [256]bool{'.': true, ':': true, '\'': true, '+': true, '#': true, 0xE3: true, 0xEA: true, 0xEB: true, 0xEC: true, 0xED: true}
 
+// isShortAndPlain reports, with no loop, whether a word is short and has only bytes from 0x40 to 0x7F, as the ASCII letters are. Padding must follow it.
+func isShortAndPlain(word []byte) bool {
+	const upperBits, ofLetters = 0xC0C0C0C0C0C0C0C0, 0x4040404040404040
+	if len(word) > shortWord {
+		return false
+	}
+	start, masks := word[:shortWord], &shortMasks[len(word)]
+	return ((binary.LittleEndian.Uint64(start)^ofLetters)&masks[0]|(binary.LittleEndian.Uint64(start[8:])^ofLetters)&masks[1])&upperBits == 0
+}
+
 // dividing returns a Sink that passes on each word as its parts.
 func dividing(sink Sink) Sink {
 	parts := Collector{Sink: sink}
@@ -24,7 +35,7 @@ func dividing(sink Sink) Sink {
 		from := 0
 		for i, pos := range batch.Positions {
 			word := batch.Text[pos.Start:pos.End]
-			if !slices.ContainsFunc(word, func(b byte) bool { return mayDivide[b] }) || firstPart(word) == len(word) {
+			if isShortAndPlain(word) || !slices.ContainsFunc(word, func(b byte) bool { return mayDivide[b] }) || firstPart(word) == len(word) {
 				continue
 			}
 			err := sink(Batch{Text: batch.Text, Positions: batch.Positions[from:i]})
