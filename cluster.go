@@ -65,6 +65,14 @@ func (c Cluster) Cancel(ctx context.Context, idOrKey, reason string) (Summary, e
 	})
 }
 
+// Fetch copies the result of a job that has an ID or a Key to a local folder. It is for
+// a job whose [Count] did not live to do that. overwrite is as in [Job].
+func (c Cluster) Fetch(ctx context.Context, idOrKey, folder string, overwrite bool) (Summary, error) {
+	return c.ask(ctx, new(notifier), func(q *queue.Queue) (job.Status, error) {
+		return c.services().FetchJob(ctx, q, idOrKey, folder, overwrite, nil)
+	})
+}
+
 // Report writes the page that [Job.Report] describes, for a job that has an ID or
 // a Key and has succeeded. It needs only the right to read from NATS.
 func (c Cluster) Report(ctx context.Context, idOrKey string, page io.Writer) (Summary, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -66,4 +67,33 @@ func BenchmarkLimitsRequests(b *testing.B) {
 	fmt.Printf("\n%d map tasks and %d reducers: %.1f s, %d GETs, %d other requests, %d NATS messages\n",
 		maps, reducers, use.wall.Seconds(), gets.Load(), others.Load(), c.natsMessages()-before)
 	c.stopWorkers()
+}
+
+// BenchmarkSpeedSmallJob counts the requests of four lines from S3 to S3, and times them with a store that is near or far.
+func BenchmarkSpeedSmallJob(b *testing.B) {
+	in, err := filepath.Abs("../examples/text/mill.txt")
+	must(b, err)
+	fmt.Print("\n| Delay of the store | Time | Requests to the store, until submit exits | In all | Messages to NATS, in all |\n|--:|--:|--:|--:|--:|\n")
+	for _, delay := range []time.Duration{0, 100 * time.Millisecond} {
+		c := newCluster(b)
+		var requests atomic.Int64
+		proxy := testenv.StartHTTPProxy(b, c.minio.Endpoint, func(*http.Request) testenv.Fault {
+			requests.Add(1)
+			return testenv.Fault{Delay: delay}
+		})
+		c.env = append(c.env, c.minio.EnvVia(proxy.URL)...)
+		small := c.startWorkers().job("", c.upload(in))
+		took := measure(b, "Four lines", small)[0].wall
+
+		// The workers clean up after submit has exited.
+		settle := func() { time.Sleep(500*time.Millisecond + 10*delay) }
+		settle()
+		requests.Store(0)
+		before := c.natsMessages()
+		small.time(b, small.command(""))
+		untilExit := requests.Load()
+		settle()
+		fmt.Printf("| %v | %.2f s | %d | %d | %d |\n", delay, took.Seconds(), untilExit, requests.Load(), c.natsMessages()-before)
+	}
+	b.ReportMetric(0, "ns/op")
 }

@@ -63,6 +63,7 @@ func TestWaysIntoNATS(t *testing.T) {
 	ca, otherCA := testenv.NewCA(t), testenv.NewCA(t)
 	serverPair, client, stranger := ca.Issue(t, "server"), ca.Issue(t, "client"), otherCA.Issue(t, "client")
 	tls := fmt.Sprintf("tls { cert_file: %q, key_file: %q, ca_file: %q, verify: true }", serverPair.CertFile, serverPair.KeyFile, ca.CertFile)
+	tlsFirst := strings.Replace(tls, "verify", "handshake_first: true, verify", 1)
 	certified := func(ca *testenv.CA, pair testenv.KeyPair) string {
 		return fmt.Sprintf("CA=%s CERT=%s KEY=%s", ca.CertFile, pair.CertFile, pair.KeyFile)
 	}
@@ -75,6 +76,7 @@ func TestWaysIntoNATS(t *testing.T) {
 		"token":              {`authorization { token: ` + secret + ` }`, "TOKEN=" + secret, "URL=" + secret + "-not@ADDRESS"},
 		"credentials file":   {operator, "CREDS=" + creds, "CREDS=" + otherCreds},
 		"own CA":             {tls, certified(ca, client), certified(otherCA, client)},
+		"TLS first":          {tlsFirst, certified(ca, client), certified(otherCA, client)},
 		"client certificate": {tls, certified(ca, client), certified(ca, stranger)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -168,18 +170,41 @@ func (c *cluster) under(policy string) *cluster {
 	return c.with(c.minio.KeysUnder(c.t, strings.ReplaceAll(policy, "BUCKET", c.bucket))...)
 }
 
-// startGuardedNATS starts a server with the least-privilege users.
-func startGuardedNATS(t *testing.T) *testenv.NATS {
-	config := readDeployFile(t, "nats.conf")
+// startGuardedNATS starts a server with the least-privilege users, less some text of their rules.
+func startGuardedNATS(t *testing.T, without string) *testenv.NATS {
+	config := strings.Replace(readDeployFile(t, "nats.conf"), without, "", 1)
 	for _, role := range []string{"ADMIN", "SUBMIT", "WORKER", "VIEWER"} {
 		config = role + "_PASSWORD: " + secret + "\n" + config
 	}
 	return testenv.StartNATS(t, testenv.NATSWithConfig(config))
 }
 
+func TestFairSharesNeedOnlyTheShippedRights(t *testing.T) {
+	t.Parallel()
+	const right = ` "$JS.API.STREAM.MSG.DELETE.WORDMILL_TASKS",`
+	for _, lacking := range []string{"", right} {
+		c := newClusterOn(t, startGuardedNATS(t, lacking).URL, testenv.SharedMinIO(t)).with("WORDMILL_NATS_PASSWORD="+secret, "WORDMILL_LEASE=3s")
+		c.with("WORDMILL_NATS_USER=admin").start("jobctl", "init").Succeed()
+		text := strings.Repeat("word ", 20)
+		var submits []*testenv.Program
+		for range 2 {
+			submits = append(submits, c.with("WORDMILL_NATS_USER=submit").pipe(text, "--split-size=5", "-", "-"))
+			jobID(submits[len(submits)-1])
+		}
+		mapper := c.with("WORDMILL_NATS_USER=worker").start("mapworker")
+		c.with("WORDMILL_NATS_USER=worker").start("reduceworker")
+		for _, submit := range submits {
+			wantText(t, submit.Succeed(), "word\t20\n")
+		}
+		if log := mapper.Stderr.String(); strings.Contains(log, "no fair shares") != (lacking != "") {
+			t.Errorf("without %q, the worker wrote:\n%s", lacking, log)
+		}
+	}
+}
+
 func TestTheLeastPrivilegesSuffice(t *testing.T) {
 	t.Parallel()
-	root := newClusterOn(t, startGuardedNATS(t).URL, testenv.SharedMinIO(t))
+	root := newClusterOn(t, startGuardedNATS(t, "").URL, testenv.SharedMinIO(t))
 	limited := root.under(readDeployFile(t, "s3-policy.json"))
 	as := func(user string) *cluster {
 		return limited.with("WORDMILL_NATS_USER="+user, "WORDMILL_NATS_PASSWORD="+secret)
@@ -211,7 +236,7 @@ func TestTheLeastPrivilegesSuffice(t *testing.T) {
 			t.Errorf("a worker lacks some right:\n%s", log)
 		}
 	}
-	root.get("scratch/jobs").MustEqual(t, nil)
+	testenv.Eventually(t, "scratch is cleaned", func() bool { return len(root.minio.Keys(t, root.bucket, "scratch/jobs/")) == 0 })
 
 	as("submit").submit(in, root.s3("corpus/out")).Fail(1, "corpus/out", "denied")
 	as("submit").submit("--overwrite", in, root.s3("counts/1")).Fail(1, "denied")

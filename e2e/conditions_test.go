@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestEmbeddedJobsRaceOnStoresWithoutConditions(t *testing.T) {
 	// The parts of these texts have equal sizes, so a listing cannot tell them apart.
 	texts := []string{"a b c d e f g h", strings.Repeat("a b c d e f g h ", 2), strings.Repeat("a b c d e f g h ", 3)}
 	shared := newCluster(t).embedded()
-	for name, store := range map[string]testenv.Rule{"ignored": shared.minio.IgnoreConditions, "unsupported": shared.minio.RefuseConditions} {
+	for name, store := range map[string]testenv.Rule{"ignored": shared.minio.IgnoreConditions, "unsupported": testenv.RefuseConditions(http.StatusNotImplemented)} {
 		t.Run(name, func(t *testing.T) {
 			// The jobs wait for each other just before they take the lock.
 			c := shared.in(t).behind(meetAt(callTo(`^POST .*\.lock\?uploads`), len(texts), store))
@@ -69,10 +70,14 @@ func TestEmbeddedJobsRaceOnStoresWithoutConditions(t *testing.T) {
 	}
 }
 
-func TestAClusterOnAStoreThatAnswers501(t *testing.T) {
+func TestAClusterOnAStoreThatRefusesConditions(t *testing.T) {
 	t.Parallel()
-	root := newCluster(t)
-	c := root.behind(root.minio.RefuseConditions)
+	for _, status := range []int{http.StatusNotImplemented, http.StatusBadRequest} {
+		t.Run(strconv.Itoa(status), func(t *testing.T) { countWithLocks(t, newCluster(t).behind(testenv.RefuseConditions(status))) })
+	}
+}
+
+func countWithLocks(t *testing.T, c *cluster) {
 
 	// This job could not remove its lock. No worker runs yet, so it is refused before any counting.
 	c.under(readDeployFile(t, "s3-policy.json")).pipe("a", "-", c.s3("counts/1")).Fail(1, "no conditional writes", "to delete in OUT")
@@ -85,6 +90,26 @@ func TestAClusterOnAStoreThatAnswers501(t *testing.T) {
 		c.get("out").MustBeResult(t, testenv.CountWords(text).Output(2))
 	}
 	c.awaitClean("out")
+}
+
+func TestABucketThatDemandsConditions(t *testing.T) {
+	t.Parallel()
+	for _, allowed := range [][]string{{"If-None-Match"}, {"If-None-Match", "If-Match"}} {
+		c := newCluster(t).behind(testenv.DemandHeader(testenv.CreatesObject, allowed...)).withWorkers()
+		wantText(t, c.pipe("a b a", "-", "-").Succeed(), "a\t2\nb\t1\n")
+		for out, c := range map[string]*cluster{"cluster": c, "embedded": c.embedded()} {
+			want := "a b a"
+			c.pipe(want, "--reducers=2", "-", c.s3(out)).Succeed()
+			if again := c.pipe("c", "--overwrite", "--reducers=2", "-", c.s3(out)); len(allowed) == 1 {
+				again.Fail(1, "lets no object be replaced")
+			} else {
+				want = "c"
+				again.Succeed()
+			}
+			c.awaitClean(out)
+			c.get(out).MustBeResult(t, testenv.CountWords(want).Output(2))
+		}
+	}
 }
 
 func TestEndlessConflictsFailTheJob(t *testing.T) {

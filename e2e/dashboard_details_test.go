@@ -25,6 +25,8 @@ func TestTheDashboardHidesNothing(t *testing.T) {
 		"keeps the focus with its job":    keepTheFocusWithItsJob,
 		"lists every retry":               listEveryRetry,
 		"says on a phone why a job waits": explainAStallOnAPhone,
+		"tells jobs apart":                tellJobsApart,
+		"shows what is not done":          showWhatIsNotDone,
 		"describes ended jobs":            describeEndedJobs,
 	})
 }
@@ -75,6 +77,11 @@ func listEveryRetry(t *testing.T, b *tab) {
 	b.press("#notes .pager a:last-child")
 	b.await("#notes .pager", "21 to 28 of 28")
 	listed += b.text("#notes")
+	b.press("#notes li a")
+	b.await("#zoom a:last-child:not([aria-disabled])", "All")
+	wantShown(t, b.text("#notes .pager"), "21 to 28 of 28")
+	b.press("#zoom a:last-child")
+	b.await("#zoom a:last-child[aria-disabled]", "All")
 	for number := range tasks {
 		wantShown(t, listed, fmt.Sprintf(`map-%d\s+Attempt 2, on heir, because worker doomed died`, number))
 	}
@@ -96,7 +103,67 @@ func explainAStallOnAPhone(t *testing.T, b *tab) {
 	b.dress(narrowScreen, "light")
 	b.await("#jobs td.name .reason", regexp.QuoteMeta(strings.TrimPrefix(stopped.URL, "http://")))
 	b.wantWhole("#jobs td.name .reason")
+	b.await("#workers .reason", "does not answer")
+	if width := evaluate[float64](b, `document.querySelector("#workers .reason").parentElement.clientWidth`); width < narrowScreen*3/4 {
+		t.Errorf("the reason why a worker is not ready has %v pixels", width)
+	}
 	b.inspect("stalled")
+}
+
+func tellJobsApart(t *testing.T, b *tab) {
+	const jobs = 45
+	c := newCluster(t)
+	q, _ := c.makeUpEndedJob(1)
+	for i := range jobs {
+		spec := job.Spec{ID: job.NewID(), Inputs: []string{fmt.Sprint("s3://corpus/", strings.Repeat("folder/", 20), "day-", i)}}
+		must(t, q.CreateStatus(t.Context(), job.Status{Spec: spec, State: job.Cancelled, Created: time.Now(), Ended: time.Now()}))
+	}
+	url, _ := c.serveDashboard()
+	b.do(chromedp.Navigate(url))
+	for _, width := range []int64{narrowScreen, wideScreen} {
+		b.dress(width, "light")
+		b.await("#jobs td.name a", `^s3://corpus/.*/day-44$`)
+		b.wantWhole("#jobs td.name a")
+	}
+	wantShown(t, c.start("jobctl", "list").Succeed(), `/day-44\n.*/day-43\n`)
+
+	b.press("#jobs .pager a:last-child")
+	b.await("#jobs .pager", "26 to 46")
+	testenv.Eventually(t, "the page's first job is in view", func() bool {
+		return evaluate[bool](b, `document.querySelector("#jobs tbody tr").getBoundingClientRect().top >= 0`)
+	})
+	b.wantFocusOn("#jobs .pager a:last-child")
+	b.inspect("long-paths")
+}
+
+func showWhatIsNotDone(t *testing.T, b *tab) {
+	c := newCluster(t).with("WORDMILL_LEASE=3s")
+	slow, reads := c.slowReads("/in/", time.Hour)
+	mapper := slow.start("mapworker", "--concurrency=2")
+	out := filepath.Join(t.TempDir(), "counts")
+	submit := c.submit("--split-size=4", c.put("in", testenv.Files{"a": "a b a b"}), out)
+	id := jobID(submit)
+	url, _ := c.serveDashboard()
+	b.do(chromedp.Navigate(url))
+	testenv.Eventually(t, "both tasks run", func() bool { return reads.Load() == 2 })
+	b.await("#backlog-map", `Queued\s+0\s+Running\s+2\s+Workers\s+1`)
+	mapper.Kill()
+	b.await("#backlog-map", `Queued\s+2\s+Running\s+0\s+Workers\s+0`)
+
+	submit.Kill()
+	c.start("jobctl", "fetch", id, out).Fail(1, "still running")
+	c.withWorkers()
+	b.await("#jobs td", "not fetched")
+	b.do(chromedp.Navigate(url + "/jobs/" + id))
+	b.await("#progress", "has not been fetched.*jobctl fetch "+id)
+	b.inspect("unfetched")
+	wantShown(t, c.start("jobctl", "status", id).Succeed(), "jobctl fetch "+id)
+	c.start("jobctl", "fetch", id, testenv.Files{"notes": ""}.Write(t)).Fail(1, "already holds")
+	c.start("jobctl", "fetch", id, out).Succeed()
+	testenv.ReadFiles(t, out).MustBeResult(t, testenv.CountWords("a b a b").Output(1))
+	testenv.Eventually(t, "the note is gone", func() bool { return !strings.Contains(b.text("main"), "fetched") })
+	c.start("jobctl", "fetch", id, t.TempDir()).Fail(1, "no longer in")
+	c.awaitClean()
 }
 
 func describeEndedJobs(t *testing.T, b *tab) {
@@ -117,8 +184,17 @@ func describeEndedJobs(t *testing.T, b *tab) {
 
 	b.do(chromedp.Navigate(url))
 	b.await("#jobs td.name a", "^"+id+"$")
-	b.do(chromedp.Click(chromedp.CSS(`.filters a[href$="state=failed"]`)))
+	b.await("#jobs td.name a", "^broken$")
+	b.do(chromedp.SendKeys(chromedp.CSS("#jobs input"), "valueerror"), chromedp.Click(chromedp.CSS(`.filters [value=succeeded]`)))
+	b.await("#jobs .empty", "No succeeded job matches valueerror")
+	b.do(chromedp.Click(chromedp.CSS(`.filters [value=failed]`)))
 	b.await(".filters [aria-current]", "Failed")
+	b.do(chromedp.SendKeys(chromedp.CSS("#jobs input"), "x"+kb.Enter))
+	b.await("#jobs .empty", "No failed job matches valueerrorx")
+	b.do(chromedp.Navigate(url + "?q=" + args[len(args)-1]))
+	b.await("#jobs td.name a", "^"+id+"$")
+	b.do(chromedp.Navigate(url + "?q=standard+input"))
+	b.await("#jobs td.name a", "^broken$")
 	if rows := b.count("#jobs tbody tr"); rows != 1 {
 		t.Errorf("%d jobs are listed as failed", rows)
 	}

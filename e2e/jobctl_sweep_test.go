@@ -13,7 +13,7 @@ import (
 
 func TestJobctlSweepCleansUpWithNoWorkerAndTheLeastPrivileges(t *testing.T) {
 	t.Parallel()
-	server := startGuardedNATS(t)
+	server := startGuardedNATS(t, "")
 	root := newClusterOn(t, "nats://admin:"+secret+"@"+server.Address, testenv.SharedMinIO(t))
 	root.start("jobctl", "init").Succeed()
 	sweeper := root.under(readDeployFile(t, "s3-policy.json")).

@@ -51,7 +51,7 @@ func wantShown(t *testing.T, text string, patterns ...string) {
 // newGuardedCluster has the users of deploy/access/nats.conf, and no streams yet.
 // Its viewer fails the test if it so much as connects to the store.
 func newGuardedCluster(t *testing.T) (server *testenv.NATS, admin, viewer *cluster) {
-	server = startGuardedNATS(t)
+	server = startGuardedNATS(t, "")
 	c := newClusterOn(t, server.URL, testenv.SharedMinIO(t))
 	store := testenv.StartHTTPProxy(t, c.minio.Endpoint, nil)
 	t.Cleanup(func() {

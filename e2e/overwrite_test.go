@@ -41,7 +41,7 @@ func TestOverwriteOnS3(t *testing.T) {
 
 func TestTheOldResultOnS3SurvivesAJobThatFails(t *testing.T) {
 	t.Parallel()
-	root := newClusterOn(t, startGuardedNATS(t).URL, testenv.SharedMinIO(t))
+	root := newClusterOn(t, startGuardedNATS(t, "").URL, testenv.SharedMinIO(t))
 	as := func(user string) *cluster {
 		return root.with("WORDMILL_NATS_USER="+user, "WORDMILL_NATS_PASSWORD="+secret)
 	}

@@ -5,6 +5,9 @@ package e2e
 import (
 	"cmp"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -49,6 +52,21 @@ func TestConflictOnCompletionWritesThePartAgain(t *testing.T) {
 	if pending := c.minio.PendingUploads(t, c.bucket, "out/part-r-00001"); len(pending) > 0 {
 		t.Error("the refused upload is still pending")
 	}
+}
+
+func TestAnObjectThatHasExpiredInEveryCacheIsCounted(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).embedded()
+	target, err := url.Parse(c.minio.Endpoint)
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(answer *http.Response) error {
+		answer.Header.Set("Expires", "0")
+		return nil
+	}
+	server := httptest.NewServer(proxy)
+	defer server.Close()
+	wantText(t, c.with(c.minio.EnvVia(server.URL)...).submit(c.put("in", testenv.Files{"a": "a"})+"/a", "-").Succeed(), "a\t1\n")
 }
 
 func TestLocalJobReadsNoAWSSettings(t *testing.T) {

@@ -23,17 +23,21 @@ type listCommand struct {
 	Limit int         `placeholder:"N" help:"List only the first N jobs."`
 }
 
+// longestName keeps a long name from wrapping every row of a list.
+const longestName = 60
+
 // listedJob is a job as --json shows it. Scripts depend on these names.
 type listedJob struct {
 	summary.JSON
-	Created time.Time       `json:"created"`
-	Ended   time.Time       `json:"ended,omitzero"`
-	Phases  []monitor.Phase `json:"phases,omitempty"`
-	Holdup  string          `json:"holdup,omitempty"`
+	Created   time.Time       `json:"created"`
+	Ended     time.Time       `json:"ended,omitzero"`
+	Phases    []monitor.Phase `json:"phases,omitempty"`
+	Holdup    string          `json:"holdup,omitempty"`
+	Unfetched bool            `json:"unfetched,omitempty"`
 }
 
 func listed(j monitor.Job) listedJob {
-	return listedJob{summary.StatusAsJSON(j.Status), j.Created, j.Ended, j.Phases, j.Holdup}
+	return listedJob{summary.StatusAsJSON(j.Status), j.Created, j.Ended, j.Phases, j.Holdup, j.Unfetched}
 }
 
 func (c *listCommand) Run(ctx context.Context, f *flags, streams cli.Streams) error {
@@ -73,8 +77,11 @@ func describeJobs(jobs []monitor.Job) string {
 		if j.State == job.Succeeded {
 			words = printable.Commas(j.Counters.Words)
 		}
+		if j.Unfetched {
+			progress = "not fetched"
+		}
 		rows.add(string(j.Spec.ID), string(j.State), progress, printable.Size(j.Spec.InputBytes), words,
-			cli.Seconds(j.Took()), humanize.Time(j.Created), shorten(j.Spec.Title()))
+			cli.Seconds(j.Took()), humanize.Time(j.Created), printable.Shorten(j.Spec.Title(), longestName))
 	}
 	return rows.render("")
 }

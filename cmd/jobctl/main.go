@@ -24,6 +24,7 @@ type flags struct {
 	List   listCommand   `cmd:"" help:"List the jobs: first those that have not ended, then the others, newest first."`
 	Status statusCommand `cmd:"" help:"Show a job's progress, counters, and retries with their causes."`
 	Wait   waitCommand   `cmd:"" help:"Wait for a job to end, and exit with status 0 if it succeeded, 1 if not, or 3 if it had --expect-none and found something. A signal or --timeout leaves the job running."`
+	Fetch  fetchCommand  `cmd:"" help:"Copy a job's result to a local folder, if its submit ended before it could do that."`
 	Report reportCommand `cmd:"" help:"Write a page with a word cloud, the most frequent words and charts, for a job that has succeeded."`
 	Cancel cancelCommand `cmd:"" help:"Cancel a job, unless it has begun to publish its output."`
 	Serve  serveCommand  `cmd:"" help:"Serve the dashboard, a read-only page that updates live."`

@@ -90,6 +90,7 @@ func describeJob(j monitor.Job) string {
 	note("state", string(j.State))
 	note("cause", j.Error)
 	note("holdup", j.Holdup)
+	note("note", j.Advice())
 	note("submitted", j.Created.Local().Format(time.DateTime+" MST"))
 	if !j.Spec.Deadline.IsZero() {
 		note("deadline", j.Spec.Deadline.Local().Format(time.DateTime+" MST"))

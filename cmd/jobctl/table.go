@@ -33,12 +33,3 @@ func (t table) section(heading string) string {
 	}
 	return "\n" + heading + "\n" + t.render("  ")
 }
-
-// shorten keeps a long name from wrapping every row of a list.
-func shorten(text string) string {
-	const longest = 60
-	if letters := []rune(text); len(letters) > longest {
-		return string(letters[:longest-1]) + "…"
-	}
-	return text
-}

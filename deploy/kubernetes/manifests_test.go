@@ -29,9 +29,15 @@ type manifest struct {
 	Spec     struct {
 		ScaleTargetRef  struct{ Name string } `yaml:"scaleTargetRef"`
 		MinReplicaCount int                   `yaml:"minReplicaCount"`
-		Triggers        []struct{ Metadata map[string]string }
-		Template        struct{ Spec pod }
-		JobTemplate     struct {
+		Advanced        struct {
+			Modifiers struct{ Formula, Target string } `yaml:"scalingModifiers"`
+		}
+		Triggers []struct {
+			Name     string
+			Metadata map[string]string
+		}
+		Template    struct{ Spec pod }
+		JobTemplate struct {
 			Spec struct{ Template struct{ Spec pod } }
 		} `yaml:"jobTemplate"`
 	}
@@ -90,6 +96,9 @@ func TestScalersWatchEveryLaneOfTheirWorkers(t *testing.T) {
 		scaler, env := objects["ScaledObject/"+name].Spec, environment(objects, name)
 		if scaler.ScaleTargetRef.Name != name || scaler.MinReplicaCount != 0 || len(scaler.Triggers) != len(queue.Lanes(kind)) {
 			t.Fatalf("the scaler of %s: %+v", name, scaler)
+		}
+		if m := scaler.Advanced.Modifiers; m.Formula != scaler.Triggers[0].Name+" + "+scaler.Triggers[1].Name || m.Target != env["WORDMILL_CONCURRENCY"] {
+			t.Errorf("%s does not scale by the sum of its lanes: %+v", name, m)
 		}
 		for i, lane := range queue.Lanes(kind) {
 			for field, want := range map[string]string{

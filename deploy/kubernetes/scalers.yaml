@@ -1,5 +1,5 @@
-# A trigger's lag is its consumer's queued and running tasks, so it is zero only
-# when no work is left. lagThreshold is a pod's WORDMILL_CONCURRENCY.
+# A trigger's lag is its consumer's queued and running tasks, so their sum is the
+# whole backlog. target and lagThreshold are a pod's WORDMILL_CONCURRENCY.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
@@ -10,8 +10,11 @@ spec:
   maxReplicaCount: 50
   pollingInterval: 2
   cooldownPeriod: 120
+  advanced:
+    scalingModifiers: {formula: small + bulk, target: "2"}
   triggers:
     - type: nats-jetstream
+      name: small
       metadata:
         natsServerMonitoringEndpoint: set-in-kustomization
         account: set-in-kustomization
@@ -19,6 +22,7 @@ spec:
         consumer: map-small
         lagThreshold: "2"
     - type: nats-jetstream
+      name: bulk
       metadata:
         natsServerMonitoringEndpoint: set-in-kustomization
         account: set-in-kustomization
@@ -36,8 +40,11 @@ spec:
   maxReplicaCount: 16
   pollingInterval: 2
   cooldownPeriod: 120
+  advanced:
+    scalingModifiers: {formula: small + bulk, target: "2"}
   triggers:
     - type: nats-jetstream
+      name: small
       metadata:
         natsServerMonitoringEndpoint: set-in-kustomization
         account: set-in-kustomization
@@ -45,6 +52,7 @@ spec:
         consumer: reduce-small
         lagThreshold: "2"
     - type: nats-jetstream
+      name: bulk
       metadata:
         natsServerMonitoringEndpoint: set-in-kustomization
         account: set-in-kustomization

@@ -44,6 +44,9 @@ func (s gatedStore) pass(ctx context.Context, verb string, at job.Location, writ
 }
 
 func (s gatedStore) Stat(ctx context.Context, at job.Location) (object store.Object, _ error) {
+	if w := s.process.world; at == w.out {
+		w.yieldToSubmit(ctx, s.process)
+	}
 	err := s.pass(ctx, "Stat", at, false, func(context.Context) (err error) {
 		object, err = s.files.Stat(ctx, at)
 		return err

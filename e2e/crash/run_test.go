@@ -16,8 +16,11 @@ func (w *world) run(f fault) (injected bool) {
 	if w.abandoned {
 		w.abandon()
 	}
+	if w.shared {
+		defer w.queueRival()()
+	}
 	w.fault = f
-	if !w.embedded && !w.abandoned {
+	if !w.embedded && !w.abandoned && !w.shared {
 		w.startWorkers()
 	}
 	if w.duplicates {
@@ -53,6 +56,20 @@ func (w *world) startWorkers() {
 	w.startWorker(job.ReduceWorker)
 }
 
+// queueRival queues another job, and takes its first task as a worker that then dies. It returns a check of that job's result.
+func (w *world) queueRival() (check func()) {
+	request := w.request()
+	request.Out = w.bucket.Join("rival")
+	rival := w.submit(request, longLease)
+	w.await(rival.process)
+	must(w.t, rival.err)
+	lane, err := w.js.Consumer(w.t.Context(), queue.TaskStream, queue.Lane{Kind: job.MapWorker, Bulk: true}.Consumer())
+	must(w.t, err)
+	_, err = lane.Next()
+	must(w.t, err)
+	return func() { w.read(request.Out).MustBeResult(w.t, w.want()) }
+}
+
 // abandon leaves a job whose submit died between two of its tasks.
 func (w *world) abandon() {
 	w.fault = fault{operation{submitter, "wordmill.task.map-small.X", true, 2}, diesBefore}
@@ -73,6 +90,9 @@ func (w *world) abandon() {
 func (w *world) runJob() {
 	first := w.submit(w.request(), longLease)
 	testenv.Eventually(w.t, "submit exits", func() bool { return isClosed(first.exited) || first.wasFrozen() })
+	if w.shared {
+		w.startWorkers()
+	}
 	switch {
 	case first.wasFrozen():
 		w.awaitSweep()

@@ -51,6 +51,8 @@ type scenario struct {
 	duplicates bool
 	// defect, if set, is that of a bad worker of each kind, which gets a task before the healthy one.
 	defect defect
+	// shared puts the job in the bulk lane, behind another job that has a task running.
+	shared bool
 	// abandoned kills submit once it has made all that a job has, which leaves that to the sweep.
 	abandoned bool
 	// badText in the input, or an output file that is denied, makes the job fail with failure.
@@ -75,6 +77,7 @@ var (
 		{name: "denied", victims: []role{reducer}, effects: deaths, denied: "part-r-00001", failure: "access denied"},
 		{name: "hand-over", victims: []role{badMapper, badReducer, mapper}, effects: deaths, defect: deniedRuns},
 		{name: "backup", victims: []role{badMapper, badReducer, reducer}, effects: []effect{diesBefore, diesAfter, freezes}, defect: stalledRuns},
+		{name: "shared fleet", victims: []role{mapper}, effects: all, shared: true},
 		{name: "abandoned", victims: []role{sweeper}, effects: deaths, abandoned: true},
 	}
 )

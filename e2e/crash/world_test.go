@@ -23,6 +23,7 @@ import (
 	"github.com/wordmill/wordmill/internal/queue/embedded"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/sleep"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -199,9 +200,13 @@ func (w *world) request() client.Request {
 	if w.sketch.Width > 0 {
 		counting.NGram = 2
 	}
+	var lane job.Lane
+	if w.shared {
+		lane = job.BulkLane
+	}
 	return client.Request{SplitSize: splitSize, Spec: job.Spec{
 		Inputs: []string{filepath.Join(w.folder, "local"), string(w.bucket.Join("in"))},
-		Out:    w.out, Overwrite: w.overwrite, Reducers: reducers, MergeTasks: w.mergeTasks,
+		Out:    w.out, Overwrite: w.overwrite, Reducers: reducers, MergeTasks: w.mergeTasks, Lane: lane,
 		Reading: job.Reading{OnInvalid: job.FailOnInvalid}, Counting: counting, Writing: w.writing, Sketch: w.sketch,
 	}}
 }
@@ -295,6 +300,20 @@ func (w *world) isWhole(now testenv.Files) bool {
 		return w.overwrite
 	}
 	return now.IsDescribed() && slices.ContainsFunc(w.wholes, func(f testenv.Files) bool { return maps.Equal(f, now.WithoutManifest()) })
+}
+
+// yieldToSubmit holds a reducer back from removing the earlier result while a submit can do so. Otherwise the two would race, and
+// a fault in submit's part would be injected only by chance.
+func (w *world) yieldToSubmit(ctx context.Context, p *process) {
+	isWaiting := func(other *process) bool {
+		return other.role == submitter && other.ctx.Err() == nil && !isClosed(other.exited)
+	}
+	isRemoving := func(status job.Status) bool { return status.State == job.Committing && !status.OldRemoved }
+	for w.submitWaits && p.role == reducer && slices.ContainsFunc(w.allProcesses(), isWaiting) && slices.ContainsFunc(w.statuses(), isRemoving) {
+		if sleep.For(ctx, time.Millisecond) != nil {
+			return
+		}
+	}
 }
 
 func isProbeOrLock(name string) bool { return strings.HasPrefix(name, ".wordmill-") }

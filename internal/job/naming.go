@@ -20,14 +20,35 @@ func (s Spec) Title() string {
 	return title
 }
 
-// Sources says where the input comes from: the first few places as they were typed, and then how many more there are.
-func (s Spec) Sources() []string {
+// KeepFirstInputs drops the inputs that would make the spec large. Every task reads it.
+func (s *Spec) KeepFirstInputs() {
+	const mostBytes = 8 << 10
+	size := 0
+	for i, input := range s.Inputs {
+		if size += len(input) + len(`"",`); size > mostBytes && i >= shownInputs {
+			s.Inputs, s.MoreInputs = s.Inputs[:i], len(s.Inputs)-i
+			return
+		}
+	}
+}
+
+const shownInputs = 5
+
+// AllSources names each input that the spec has kept.
+func (s Spec) AllSources() []string {
 	sources := slices.Clone(s.Inputs)
 	if at := slices.Index(sources, "-"); at >= 0 {
 		sources[at] = "standard input"
 	}
-	if s.MoreInputs > 0 {
-		sources = append(sources, fmt.Sprintf("and %d more", s.MoreInputs))
+	return sources
+}
+
+// Sources says where the input comes from: the first few places as they were typed, and then how many more there are.
+func (s Spec) Sources() []string {
+	sources := s.AllSources()
+	shown := min(len(sources), shownInputs)
+	if more := len(sources) - shown + s.MoreInputs; more > 0 {
+		return append(sources[:shown], fmt.Sprintf("and %d more", more))
 	}
 	return sources
 }

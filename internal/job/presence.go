@@ -1,6 +1,9 @@
 package job
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Presence is a worker's answer to a roll call. It is never stored, and an answer may be lost, so no count depends on it.
 type Presence struct {
@@ -12,6 +15,8 @@ type Presence struct {
 	Concurrency int    `json:"concurrency"`
 	Tasks       []Task `json:"tasks"`
 	Draining    bool   `json:"draining,omitempty"`
+	// Latency is the worker's round trip to NATS, if that is known.
+	Latency time.Duration `json:"latency,omitempty"`
 	// Unready says why the worker cannot do its work at present.
 	Unready string `json:"unready,omitempty"`
 	// FailedTasks lists the tasks that have failed here for a cause that may be this worker's.

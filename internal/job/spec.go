@@ -21,7 +21,7 @@ type Spec struct {
 	// all that decides its result.
 	Key         string `json:"key,omitempty"`
 	Fingerprint string `json:"fingerprint,omitempty"`
-	// Inputs are the first few inputs as typed, for people to read, and MoreInputs counts the others.
+	// Inputs are the first inputs as typed, for people to read, and MoreInputs counts the others.
 	Inputs     []string `json:"inputs,omitempty"`
 	MoreInputs int      `json:"more_inputs,omitempty"`
 

@@ -7,7 +7,7 @@ type State string
 
 // The states of a job.
 const (
-	// Submitting means that submit is still uploading input or queueing tasks.
+	// Submitting means that submit is still uploading input, queueing tasks or probing OUT. Tasks may already run.
 	Submitting State = "submitting"
 	// Running means that the job no longer needs its submit.
 	Running State = "running"
@@ -18,11 +18,9 @@ const (
 	Cancelled  State = "cancelled"
 )
 
-// moves lists every state with the states that may follow it. A job can go from
-// Submitting straight to Committing, because quick workers may finish all its
-// tasks before submit has recorded that it queued them.
+// moves lists every state with the states that may follow it.
 var moves = map[State][]State{
-	Submitting: {Running, Committing, Failed, Cancelled},
+	Submitting: {Running, Failed, Cancelled},
 	Running:    {Committing, Failed, Cancelled},
 	Committing: {Succeeded, Failed},
 	Succeeded:  {},

@@ -13,7 +13,7 @@ func TestStatesAndTheirMoves(t *testing.T) {
 		next             []State
 		ended, stoppable bool
 	}{
-		Submitting: {next: []State{Running, Committing, Failed, Cancelled}, stoppable: true},
+		Submitting: {next: []State{Running, Failed, Cancelled}, stoppable: true},
 		Running:    {next: []State{Committing, Failed, Cancelled}, stoppable: true},
 		Committing: {next: []State{Succeeded, Failed}},
 		Succeeded:  {ended: true},

@@ -72,8 +72,9 @@ type Report struct {
 	// Done and Total are bytes of the task's input.
 	Done  int64 `json:"done"`
 	Total int64 `json:"total"`
-	// Committed is set on the last report of the attempt that won.
-	Committed bool `json:"committed,omitempty"`
+	// Committing is set from just before the attempt offers its commit, and Committed once it has won.
+	Committing bool `json:"committing,omitempty"`
+	Committed  bool `json:"committed,omitempty"`
 	// Outage says why the worker cannot reach the store, while it cannot.
 	Outage string `json:"outage,omitempty"`
 }

@@ -21,7 +21,7 @@ func digest(text string) string {
 
 // Claim reserves an output folder for a job unless another has it, and returns the holder.
 func (q *Queue) Claim(ctx context.Context, out job.Location, id job.ID) (job.ID, error) {
-	return q.pass(ctx, claimKey(out), "", id)
+	return create(ctx, q, claimKey(out), id)
 }
 
 // HoldsClaim reports whether the output folder is reserved for the job.
@@ -43,23 +43,19 @@ func (q *Queue) KeyHolder(ctx context.Context, key string) (job.ID, error) {
 
 // PassKey gives a key to a job unless it has left its previous holder, and returns the holder.
 func (q *Queue) PassKey(ctx context.Context, key string, previous, id job.ID) (job.ID, error) {
-	return q.pass(ctx, userKey(key), previous, id)
+	record, err := update(ctx, q, userKey(key), func(record *Record[job.ID]) bool {
+		if record.Revision != 0 && record.Value != previous {
+			return false
+		}
+		record.Value = id
+		return true
+	})
+	return record.Value, err
 }
 
 // ReleaseKey forgets a key, if the job holds it.
 func (q *Queue) ReleaseKey(ctx context.Context, key string, id job.ID) error {
 	return q.release(ctx, userKey(key), id)
-}
-
-func (q *Queue) pass(ctx context.Context, name string, from, to job.ID) (job.ID, error) {
-	record, err := update(ctx, q, name, func(record *Record[job.ID]) bool {
-		if record.Revision != 0 && record.Value != from {
-			return false
-		}
-		record.Value = to
-		return true
-	})
-	return record.Value, err
 }
 
 // release leaves a later holder alone, however late it comes.

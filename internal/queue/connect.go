@@ -2,12 +2,13 @@ package queue
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -50,11 +51,15 @@ func (q *Queue) connect(ctx context.Context) error {
 	wait, patience := q.outage.newWait(), patience{limit: q.config.Patience}
 	defer wait.end(ctx)
 	for timeout := q.Timing().RequestTimeout(); ; {
-		dialer := &recordingDialer{timeout: timeout, accepted: make(chan string, maxProbes)}
+		dialer := &recordingDialer{timeout: timeout, accepted: make(chan string, maxProbes), silent: make(chan struct{}, 1)}
 		conn, err := q.dial(ctx, dialer, wait)
 		switch {
 		case err == nil:
 			q.conn = conn
+			closed := sync.OnceFunc(func() { close(q.closed) })
+			if conn.SetClosedHandler(func(*nats.Conn) { closed() }); conn.IsClosed() {
+				closed()
+			}
 			return nil
 		case ctx.Err() != nil:
 			return wait.interrupted(ctx)
@@ -83,43 +88,28 @@ func (q *Queue) connect(ctx context.Context) error {
 	}
 }
 
-// dial makes one try to connect. The client library takes no context, so the try runs in the background.
+// dial makes one try to connect.
+//
+// A server usually speaks first, and TLS starts after that. One with handshake_first
+// waits for the client to start TLS, so a silent server gets a second connection that does.
 func (q *Queue) dial(ctx context.Context, dialer *recordingDialer, wait *wait) (*nats.Conn, error) {
-	options := append(q.config.options(),
-		nats.Name(q.config.Name),
-		nats.InProcessServer(q.config.InProcess),
-		nats.SetCustomDialer(dialer),
-		nats.Timeout(dialer.timeout),
-		nats.MaxReconnects(-1),
-		nats.ReconnectWait(q.Timing().reconnectDelay()),
-		nats.PingInterval(q.Timing().pingInterval()),
-		// A request that was buffered during an outage would arrive after its sender had given up on it.
-		nats.ReconnectBufSize(-1),
-		nats.ClosedHandler(func(*nats.Conn) { close(q.closed) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			if errors.Is(err, nats.ErrPermissionViolation) {
-				q.denial.Store(&err)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	usual := q.startConnecting(ctx, nats.Timeout(dialer.timeout), nats.SetCustomDialer(dialer))
+	var tlsFirst <-chan connection
+	for ticks := time.Tick(q.Timing().promptAnswer()); ; {
+		select {
+		case <-dialer.silent:
+			if tlsFirst == nil {
+				tlsFirst = q.startConnecting(ctx, nats.Timeout(dialer.timeout), nats.TLSHandshakeFirst())
 			}
-		}),
-	)
-	type result struct {
-		conn *nats.Conn
-		err  error
-	}
-	done := make(chan result)
-	go func() {
-		conn, err := nats.Connect(q.config.URL, options...)
-		select {
-		case done <- result{conn, err}:
-		case <-ctx.Done():
-			conn.Close()
-		}
-	}()
-	for {
-		select {
-		case r := <-done:
-			return r.conn, r.err
-		case <-time.After(q.Timing().promptAnswer()):
+		case c := <-tlsFirst:
+			if _, plain := errors.AsType[tls.RecordHeaderError](c.err); c.err == nil || !plain && !unreachable(c.err) {
+				return c.conn, c.err
+			}
+		case c := <-usual:
+			return c.conn, c.err
+		case <-ticks:
 			wait.note(q.errNoAnswer())
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
@@ -127,51 +117,37 @@ func (q *Queue) dial(ctx context.Context, dialer *recordingDialer, wait *wait) (
 	}
 }
 
-// maxProbes is the most addresses that are probed after a failed try.
-const maxProbes = 8
-
-// recordingDialer remembers which addresses accepted a TCP connection.
-type recordingDialer struct {
-	timeout  time.Duration
-	accepted chan string
+type connection struct {
+	conn *nats.Conn
+	err  error
 }
 
-// Dial implements nats.CustomDialer.
-func (d *recordingDialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := net.DialTimeout(network, address, d.timeout)
-	if err == nil {
+// startConnecting runs in the background, because the client library takes no context. A connection that nobody takes is closed.
+func (q *Queue) startConnecting(ctx context.Context, more ...nats.Option) <-chan connection {
+	options := append(q.config.options(),
+		nats.Name(q.config.Name),
+		nats.InProcessServer(q.config.InProcess),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(q.Timing().reconnectDelay()),
+		nats.PingInterval(q.Timing().pingInterval()),
+		// A request that was buffered during an outage would arrive after its sender had given up on it.
+		nats.ReconnectBufSize(-1),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if errors.Is(err, nats.ErrPermissionViolation) {
+				q.denial.Store(&err)
+			}
+		}),
+	)
+	done := make(chan connection)
+	go func() {
+		conn, err := nats.Connect(q.config.URL, append(options, more...)...)
 		select {
-		case d.accepted <- address:
-		default:
+		case done <- connection{conn, err}:
+		case <-ctx.Done():
+			conn.Close()
 		}
-	}
-	return conn, err
-}
-
-// probe finds out why the addresses that accepted a connection did not greet the
-// client. NATS speaks first, so a stalled NATS and a healthy HTTP server are both
-// silent. But the HTTP server rejects a line of the NATS protocol at once.
-func (d *recordingDialer) probe(ctx context.Context, timeout time.Duration) (slowNATS bool, otherServer string) {
-	const greeting = "INFO"
-	for len(d.accepted) > 0 {
-		address := <-d.accepted
-		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", address)
-		if err != nil {
-			continue
-		}
-		_ = conn.SetDeadline(time.Now().Add(timeout))
-		_, _ = io.WriteString(conn, "PING\r\n")
-		answer := make([]byte, len(greeting))
-		_, err = io.ReadFull(conn, answer)
-		_ = conn.Close()
-		switch {
-		case errors.Is(err, os.ErrDeadlineExceeded) || string(answer) == greeting:
-			return true, ""
-		case err == nil:
-			otherServer = address
-		}
-	}
-	return false, otherServer
+	}()
+	return done
 }
 
 // unreachable reports whether an error comes from the network or a busy server, and so may pass.

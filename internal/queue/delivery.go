@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -39,13 +38,28 @@ func (q *Queue) newDelivery(message jetstream.Msg) *Delivery {
 	if errors.Is(d.Err, job.ErrMalformed) {
 		d.Err = fmt.Errorf("%w: %w", ErrBadMessage, d.Err)
 	}
-	if subject := message.Subject(); d.Err != nil {
-		d.Task = job.Task{Job: job.ID(subject[strings.LastIndexByte(subject, '.')+1:])}
+	if d.Err != nil {
+		d.Task = job.Task{Job: jobOf(message.Subject())}
 	}
 	if metadata, err := message.Metadata(); err == nil {
 		d.Redelivered, d.Sequence = metadata.NumDelivered > 1, metadata.Sequence.Stream
 	}
 	return d
+}
+
+// fetch takes a queued task, if there is one.
+func (q *Queue) fetch(consumer jetstream.Consumer) *Delivery {
+	if batch, err := consumer.FetchNoWait(1); err == nil {
+		if message := <-batch.Messages(); message != nil {
+			return q.newDelivery(message)
+		}
+	}
+	return nil
+}
+
+// stored returns the message as its stream has it.
+func (d *Delivery) stored() *jetstream.RawStreamMsg {
+	return &jetstream.RawStreamMsg{Subject: d.message.Subject(), Sequence: d.Sequence, Header: d.message.Headers(), Data: d.message.Data()}
 }
 
 // Extend renews the lease.

@@ -38,6 +38,7 @@ const (
 	codeMaxBytesRequired    jetstream.ErrorCode = 10113
 	codeNoTier              jetstream.ErrorCode = 10120
 	codeStreamTooLarge      jetstream.ErrorCode = 10122
+	codeDuplicateInFlight   jetstream.ErrorCode = 10158
 	codeWriteInFlight       jetstream.ErrorCode = 10164
 )
 

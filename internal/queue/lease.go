@@ -76,6 +76,9 @@ func (l Lease) pingInterval() time.Duration { return l.Duration() / 4 }
 // pullTimeout is how long a request for a task stays open on an empty lane: 2.5 s.
 func (l Lease) pullTimeout() time.Duration { return l.Duration() / 4 }
 
+// shareCheck is how often a worker looks whether a job is still alone in a bulk lane: 250 ms.
+func (l Lease) shareCheck() time.Duration { return l.Duration() / 40 }
+
 // roomCheck is how often submit asks again for a stream or for storage that other jobs hold: 500 ms.
 func (l Lease) roomCheck() time.Duration { return l.Duration() / 20 }
 

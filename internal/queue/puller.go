@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,8 @@ const smallTasksInARow = 4
 type Puller struct {
 	queue *Queue
 	lanes []*pulledLane
+	// OnUnfair hears why the puller cannot share its turns among jobs, and will take their tasks in order.
+	OnUnfair func(error)
 	// smallInARow counts the tasks that were taken from small lanes since a bulk lane had the first turn.
 	smallInARow int
 	// arrivals carries the outcome of each waiting pull: a task, or nil.
@@ -38,17 +41,23 @@ type pulledLane struct {
 	Lane
 	consumer jetstream.Consumer
 	waiting  atomic.Bool
+	// sharer is set for a bulk lane.
+	sharer *sharer
 }
 
 // NewPuller prepares to take tasks for some kinds of worker.
 func (q *Queue) NewPuller(ctx context.Context, kinds ...job.Kind) (*Puller, error) {
-	p := &Puller{queue: q, arrivals: make(chan *Delivery)}
+	p := &Puller{queue: q, arrivals: make(chan *Delivery), OnUnfair: func(error) {}}
 	for _, lane := range Lanes(kinds...) {
 		consumer, err := q.declareConsumer(ctx, q.tasks, lane)
 		if err != nil {
 			return nil, err
 		}
-		p.lanes = append(p.lanes, &pulledLane{Lane: lane, consumer: consumer})
+		pulled := &pulledLane{Lane: lane, consumer: consumer}
+		if lane.Bulk {
+			pulled.sharer = &sharer{queue: q, kind: lane.Kind, consumer: consumer, served: map[job.ID]time.Duration{}}
+		}
+		p.lanes = append(p.lanes, pulled)
 	}
 	return p, nil
 }
@@ -64,7 +73,7 @@ func (p *Puller) Next(ctx context.Context) *Delivery {
 		return delivery
 	}
 	for _, bulk := range []bool{bulkFirst, !bulkFirst} {
-		if delivery := p.fetch(ctx, bulk); delivery != nil {
+		if delivery, found := p.fetch(ctx, bulk); found {
 			if p.smallInARow++; bulk {
 				p.smallInARow = 0
 			}
@@ -94,19 +103,53 @@ func (p *Puller) arrived() *Delivery {
 	}
 }
 
-// fetch takes a queued task from the bulk or the small lanes, if there is one.
-func (p *Puller) fetch(ctx context.Context, bulk bool) *Delivery {
+// fetch takes a queued task from the bulk or the small lanes. A task that it has found may still go to another worker.
+func (p *Puller) fetch(ctx context.Context, bulk bool) (_ *Delivery, found bool) {
 	for _, lane := range p.lanes {
 		if lane.Bulk != bulk || lane.waiting.Load() || ctx.Err() != nil {
 			continue
 		}
-		if batch, err := lane.consumer.FetchNoWait(1); err == nil {
-			if message := <-batch.Messages(); message != nil {
-				return p.queue.newDelivery(message)
+		if bulk {
+			if delivery, found := p.fetchShare(ctx, lane); found {
+				return delivery, true
 			}
 		}
+		if delivery := p.queue.fetch(lane.consumer); delivery != nil {
+			return delivery, true
+		}
 	}
-	return nil
+	return nil, false
+}
+
+// fetchShare is fetch for a bulk lane that holds several jobs.
+func (p *Puller) fetchShare(ctx context.Context, lane *pulledLane) (_ *Delivery, found bool) {
+	// After any other error, the lane is pulled in order just this once.
+	first, promoted, err := lane.sharer.promote(ctx)
+	if errors.Is(err, ErrDenied) {
+		lane.sharer.aloneUntil = time.Now().Add(job.Retention)
+		p.OnUnfair(err)
+	}
+	if !promoted {
+		return first, first != nil
+	}
+	if slices.ContainsFunc(p.lanes, func(l *pulledLane) bool { return l.waiting.Load() }) {
+		select {
+		case delivery := <-p.arrivals:
+			return delivery, true
+		case <-time.After(surplusWait):
+		}
+	}
+	delivery, _ := p.fetch(ctx, false)
+	return delivery, true
+}
+
+// Charge says how long a task has held its slot. It is safe for concurrent use.
+func (p *Puller) Charge(id job.ID, took time.Duration) {
+	for _, lane := range p.lanes {
+		if lane.Bulk {
+			lane.sharer.charge(id, took)
+		}
+	}
 }
 
 // Wait returns when the last pull has ended, soon after Next's context has.

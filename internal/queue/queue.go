@@ -52,6 +52,7 @@ type Queue struct {
 	denial atomic.Pointer[error]
 	// isWorker is set once the connection answers roll calls.
 	isWorker atomic.Bool
+	latency  atomic.Int64
 }
 
 // Open connects, and makes the streams and consumers that do not exist yet.

@@ -61,20 +61,51 @@ func update[T any](ctx context.Context, q *Queue, key string, change func(*Recor
 		if err != nil || !change(&record) {
 			return record, err
 		}
-		err = q.retry(ctx, func(ctx context.Context) error {
-			ack, err := q.js.PublishMsg(ctx, &nats.Msg{
-				Subject: statePrefix + key, Data: job.Encode(record.Value),
-				Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}},
-			}, jetstream.WithExpectLastSequencePerSubject(record.Revision))
-			if err == nil {
-				record.Revision = ack.Sequence
-			}
-			return err
-		})
-		if !lostRace(err) {
+		if record.Revision, err = q.put(ctx, key, job.Encode(record.Value), record.Revision); !lostRace(err) {
 			return record, err
 		}
 	}
+}
+
+// create stores a record unless there is one, and returns the value that stands. That usually takes one request.
+func create[T any](ctx context.Context, q *Queue, key string, value T) (T, error) {
+	for {
+		if _, err := q.put(ctx, key, job.Encode(value), 0); !lostRace(err) {
+			return value, err
+		}
+		if record, err := get[T](ctx, q, key); err != nil || record.Revision != 0 {
+			return record.Value, err
+		}
+	}
+}
+
+// put stores a record if it is still at some revision, and returns the new one.
+func (q *Queue) put(ctx context.Context, key string, data []byte, revision uint64) (next uint64, err error) {
+	err = q.retry(ctx, func(ctx context.Context) error {
+		message := &nats.Msg{Subject: statePrefix + key, Data: data, Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}}
+		ack, err := q.js.PublishMsg(ctx, message, jetstream.WithExpectLastSequencePerSubject(revision))
+		if err == nil {
+			next = ack.Sequence
+		}
+		return err
+	})
+	return next, err
+}
+
+// countMessages returns how many messages a stream has on each subject that matches a filter, at one moment.
+func (q *Queue) countMessages(ctx context.Context, stream jetstream.Stream, filter string) (counts map[string]uint64, err error) {
+	err = q.retry(ctx, func(ctx context.Context) error {
+		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
+		switch {
+		case err != nil:
+			return err
+		case info.Cluster != nil && info.Cluster.Leader == "":
+			return errNotYet // The answer may come from a replica that is behind.
+		}
+		counts = info.State.Subjects
+		return nil
+	})
+	return counts, err
 }
 
 // remove deletes the records that match a filter. If revision is not zero, it

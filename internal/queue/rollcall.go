@@ -43,7 +43,7 @@ func (q *Queue) RollCall(ctx context.Context, wait time.Duration) (workers []job
 	}
 	// The first answer also has to cross the network both ways. This costs nothing
 	// if there is no worker, because NATS then says so at once.
-	for patience := max(wait, firstAnswerWait); ; patience = wait {
+	for patience := max(wait, firstAnswerWait) + q.Latency(); ; patience = wait {
 		waitCtx, cancel := context.WithTimeout(ctx, patience)
 		message, err := answers.NextMsgWithContext(waitCtx)
 		cancel()

@@ -29,10 +29,7 @@ func (q *Queue) CreateStatus(ctx context.Context, status job.Status) error {
 	if err := q.markUnswept(ctx, status.Spec.ID); err != nil {
 		return err
 	}
-	_, err := update(ctx, q, statusKey(status.Spec.ID), func(record *Record[job.Status]) bool {
-		record.Value = status
-		return record.Revision == 0
-	})
+	_, err := create(ctx, q, statusKey(status.Spec.ID), status)
 	return err
 }
 
@@ -140,5 +137,8 @@ func (q *Queue) Statuses(ctx context.Context, after uint64) iter.Seq2[Record[job
 
 // DeleteStatus forgets a job.
 func (q *Queue) DeleteStatus(ctx context.Context, id job.ID) error {
+	if err := q.ClearUnfetched(ctx, id); err != nil {
+		return err
+	}
 	return q.remove(ctx, statusKey(id), 0)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wordmill/wordmill/internal/job"
 )
@@ -19,15 +20,18 @@ const (
 
 type streams struct{ tasks, state, history jetstream.Stream }
 
-// declare finds the shared streams and their consumers, and makes those that are missing.
+// sharedStream is the settings of one of the streams, and the place for its handle.
+type sharedStream struct {
+	handle *jetstream.Stream
+	config jetstream.StreamConfig
+}
+
+// shared lists the streams in the order in which they take their shares of a quota.
 //
 // A stream that reaches a limit drops its oldest messages by default. That suits
 // the history. The other two refuse new messages instead, so that the writer knows.
-func (q *Queue) declare(ctx context.Context) (s streams, err error) {
-	for _, shared := range []struct {
-		stream *jetstream.Stream
-		config jetstream.StreamConfig
-	}{
+func (q *Queue) shared(s *streams) []sharedStream {
+	all := []sharedStream{
 		{&s.state, jetstream.StreamConfig{
 			Name: StateStream, Subjects: []string{statePrefix + ">"}, Discard: jetstream.DiscardNew, AllowRollup: true,
 		}},
@@ -37,25 +41,65 @@ func (q *Queue) declare(ctx context.Context) (s streams, err error) {
 		{&s.history, jetstream.StreamConfig{
 			Name: HistoryStream, Subjects: []string{historyPrefix + ">"}, MaxAge: job.Retention, MaxMsgsPerSubject: eventsPerJob,
 		}},
-	} {
-		if *shared.stream, err = q.declareStream(ctx, shared.config); err != nil {
-			return s, fmt.Errorf("setting up the stream %s: %w", shared.config.Name, err)
-		}
+	}
+	for i := range all {
+		all[i].config.Storage, all[i].config.Replicas = q.storage(), q.config.Replicas
+	}
+	return all
+}
+
+// declare finds the shared streams and their consumers, and makes those that are missing.
+func (q *Queue) declare(ctx context.Context) (s streams, err error) {
+	if !q.findAll(ctx, &s) {
+		err = q.declareEach(ctx, &s)
 	}
 	// Behind a leaf node, the server that holds the streams is not the one whose version is known.
-	if s.state.CachedInfo().TimeStamp.IsZero() {
-		return s, q.errTooOld("keeps its streams on an old server")
+	if err == nil && s.state.CachedInfo().TimeStamp.IsZero() {
+		err = q.errTooOld("keeps its streams on an old server")
+	}
+	return s, err
+}
+
+// findAll reports, in one round trip, whether everything is there as it should be.
+func (q *Queue) findAll(ctx context.Context, s *streams) bool {
+	var group errgroup.Group
+	ctx, cancel := context.WithTimeout(ctx, q.Timing().RequestTimeout())
+	defer cancel()
+	for _, shared := range q.shared(s) {
+		group.Go(func() (err error) {
+			if *shared.handle, err = q.js.Stream(ctx, shared.config.Name); err != nil {
+				return err
+			}
+			if _, changed := upgraded((*shared.handle).CachedInfo().Config, shared.config); changed {
+				return errNotYet
+			}
+			return nil
+		})
+	}
+	for _, lane := range Lanes(job.MapWorker, job.ReduceWorker) {
+		group.Go(func() error {
+			_, err := q.js.Consumer(ctx, TaskStream, lane.Consumer())
+			return err
+		})
+	}
+	return group.Wait() == nil
+}
+
+func (q *Queue) declareEach(ctx context.Context, s *streams) (err error) {
+	for _, shared := range q.shared(s) {
+		if *shared.handle, err = q.declareStream(ctx, shared.config); err != nil {
+			return fmt.Errorf("setting up the stream %s: %w", shared.config.Name, err)
+		}
 	}
 	for _, lane := range Lanes(job.MapWorker, job.ReduceWorker) {
 		if _, err := q.declareConsumer(ctx, s.tasks, lane); err != nil {
-			return s, fmt.Errorf("setting up the consumer %s: %w", lane.Consumer(), err)
+			return fmt.Errorf("setting up the consumer %s: %w", lane.Consumer(), err)
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func (q *Queue) declareStream(ctx context.Context, want jetstream.StreamConfig) (stream jetstream.Stream, err error) {
-	want.Storage, want.Replicas = q.storage(), q.config.Replicas
 	err = q.retry(ctx, func(ctx context.Context) (err error) {
 		stream, err = q.js.Stream(ctx, want.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {

@@ -20,10 +20,7 @@ func (q *Queue) markUnswept(ctx context.Context, id job.ID) error {
 	if err := q.checkRoomForJob(ctx); err != nil {
 		return err
 	}
-	_, err := update(ctx, q, unsweptKey(id), func(record *Record[job.ID]) bool {
-		record.Value = id
-		return record.Revision == 0
-	})
+	_, err := create(ctx, q, unsweptKey(id), id)
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -14,8 +15,8 @@ import (
 
 const taskPrefix = "wordmill.task."
 
-// Lane is a queue of tasks with a consumer of its own. Each kind of worker has two
-// lanes, so that a small job does not wait behind the tasks of a large one.
+// Lane is a queue of tasks with a consumer of its own. Each kind of worker has two. The small
+// lane holds what is to run next: the tasks of small jobs, and those that a sharer has promoted from the bulk lane.
 type Lane struct {
 	Kind job.Kind
 	Bulk bool
@@ -41,6 +42,10 @@ func (l Lane) Consumer() string {
 func (l Lane) subject(id job.ID) string { return taskPrefix + l.Consumer() + "." + string(id) }
 
 func tasksOf(id job.ID) string { return taskPrefix + "*." + string(id) }
+
+func jobOf(taskSubject string) job.ID {
+	return job.ID(taskSubject[strings.LastIndexByte(taskSubject, '.')+1:])
+}
 
 // checksumHeader carries the checksum of a task's subject and body. Without it, a
 // damaged message could give one task the input of another, and the count would be wrong.
@@ -91,24 +96,10 @@ func (q *Queue) PurgeTasks(ctx context.Context, id job.ID) error {
 }
 
 // HasTasks reports whether any task of a job is queued or running.
-func (q *Queue) HasTasks(ctx context.Context, id job.ID) (has bool, err error) {
-	err = q.retry(ctx, func(ctx context.Context) error {
-		stream, err := q.js.Stream(ctx, TaskStream)
-		if err != nil {
-			return err
-		}
-		// One request sees all lanes at once, so a job is not missed as it moves between them.
-		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(tasksOf(id)))
-		switch {
-		case err != nil:
-			return err
-		case info.Cluster != nil && info.Cluster.Leader == "":
-			return errNotYet // The answer may come from a replica that is behind.
-		}
-		has = len(info.State.Subjects) > 0
-		return nil
-	})
-	return has, err
+func (q *Queue) HasTasks(ctx context.Context, id job.ID) (bool, error) {
+	// One request sees all lanes at once, so a job is not missed as it moves between them.
+	counts, err := q.countMessages(ctx, q.tasks, tasksOf(id))
+	return len(counts) > 0, err
 }
 
 // Backlog is the work of all jobs for one kind of worker.

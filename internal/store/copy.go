@@ -10,10 +10,18 @@ import (
 // Copy writes one whole object to w.
 func Copy(ctx context.Context, w io.Writer, s Store, from job.Location) error {
 	object, err := s.Stat(ctx, from)
-	if err != nil || object.Size == 0 {
+	if err != nil {
 		return err
 	}
-	reader, err := s.Open(ctx, from, object.Version, 0, object.Size)
+	return CopyListed(ctx, w, s, object)
+}
+
+// CopyListed is Copy for an object whose size and version are known.
+func CopyListed(ctx context.Context, w io.Writer, s Store, object Object) error {
+	if object.Size == 0 {
+		return nil
+	}
+	reader, err := s.Open(ctx, object.Location, object.Version, 0, object.Size)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -31,6 +32,10 @@ type S3 struct {
 	transport *http.Transport
 	guard     *stallGuard
 	partSize  func(index int) int64
+	// encryption has the headers for new objects.
+	encryption map[string]string
+	// demandConditions holds the buckets whose policy has refused a write for having no condition.
+	demandConditions sync.Map
 
 	// interrupted holds the IDs of the uploads whose publishing met an outage. If
 	// one of them is gone afterwards, the store lost it, and nobody aborted it.
@@ -55,6 +60,13 @@ func NewS3(config S3Config) (*S3, error) {
 		return nil, err
 	}
 	s := &S3{config: config, endpoint: endpoint.String(), partSize: partSize}
+	if s.encryption, err = config.encryptionHeaders(); err != nil {
+		return nil, err
+	}
+	lookup, err := config.bucketLookup()
+	if err != nil {
+		return nil, err
+	}
 	s.keys = newSigningKeys(&s.config, trust)
 	secure := endpoint.Scheme == "https"
 	if s.transport, err = newTransport(secure, trust); err != nil {
@@ -62,10 +74,16 @@ func NewS3(config S3Config) (*S3, error) {
 	}
 	s.guard = &stallGuard{next: s.transport, timeout: cmp.Or(config.StallTimeout, defaultStallTimeout)}
 	s.regions.newClient = func(region string) (*minio.Core, error) {
-		return minio.NewCore(endpoint.Host, &minio.Options{
-			Creds: credentials.New(s.keys), Secure: secure, Region: region, Transport: s.guard,
+		client, err := minio.NewCore(endpoint.Host, &minio.Options{
+			Creds: credentials.New(s.keys), Secure: secure, Region: region, BucketLookup: lookup,
+			Transport:  headerEditor{s.guard, s.keys, config.RequesterPays},
 			MaxRetries: 1, // S3.retry makes the other tries.
 		})
+		if err == nil {
+			// Left alone, minio-go turns to the dual-stack hosts, which a private endpoint does not serve.
+			client.SetS3EnableDualstack(config.DualStack || strings.Contains(endpoint.Host, "dualstack"))
+		}
+		return client, err
 	}
 	if s.regions.first, err = s.regions.newClient(config.Region); err != nil {
 		return nil, fmt.Errorf("%s: %w", config.endpointVariable(), err)
@@ -131,14 +149,44 @@ func (s *S3) head(ctx context.Context, bucket, key string) (minio.ObjectInfo, er
 // Put implements Store.
 func (s *S3) Put(ctx context.Context, at job.Location, data []byte) error {
 	bucket, key := at.BucketKey()
-	options := minio.PutObjectOptions{
-		DisableContentSha256: true,
-		UserMetadata:         map[string]string{checksumHeader: encodeChecksum(crc32.Checksum(data, castagnoli))},
-	}
+	headers := s.withEncryption(map[string]string{checksumHeader: encodeChecksum(crc32.Checksum(data, castagnoli))})
 	return s.retryWrite(ctx, at, func(ctx context.Context) error {
-		_, err := s.client(bucket).PutObject(ctx, bucket, key, bytes.NewReader(data), int64(len(data)), "", "", options)
-		return err
+		return s.withConditionIfDemanded(bucket, func(conditional bool) error {
+			options := minio.PutObjectOptions{DisableContentSha256: true, UserMetadata: headers}
+			if conditional {
+				options.SetMatchETagExcept("*")
+			}
+			_, err := s.client(bucket).PutObject(ctx, bucket, key, bytes.NewReader(data), int64(len(data)), "", "", options)
+			switch status := answer(err).StatusCode; {
+			case conditional && status == http.StatusPreconditionFailed:
+				return nil // The same bytes are there already.
+			case conditional && status == http.StatusConflict:
+				return outageError{err} // They are being written.
+			}
+			return err
+		})
 	})
+}
+
+// withConditionIfDemanded makes a write that needs no condition. A bucket's policy may deny all such
+// writes, and does not say so. A write that is denied is therefore tried once more with a condition.
+func (s *S3) withConditionIfDemanded(bucket string, write func(conditional bool) error) error {
+	_, demanded := s.demandConditions.Load(bucket)
+	denial := write(demanded)
+	if answer(denial).Code != minio.AccessDenied && (!demanded || !refusesConditions(denial)) {
+		return denial
+	}
+	switch err := write(!demanded); {
+	case err == nil && demanded:
+		s.demandConditions.Delete(bucket)
+	case err == nil:
+		s.demandConditions.Store(bucket, true)
+	case answer(err).Code == minio.AccessDenied || refusesConditions(err):
+		return deniedWriteError{denial}
+	default:
+		return err
+	}
+	return nil
 }
 
 func encodeChecksum(sum uint32) string {

@@ -78,6 +78,10 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		{"AWS_ENDPOINT_URL_STS=http://me:" + secret + "@127.0.0.1:1", "AWS_ENDPOINT_URL_STS must be a URL"},
 		{"AWS_CA_BUNDLE=" + fileOf(t, secret), "AWS_CA_BUNDLE"},
 		{"WORDMILL_S3_ROLE=maybe", "WORDMILL_S3_ROLE"},
+		{"AWS_S3_ADDRESSING_STYLE=host", "AWS_S3_ADDRESSING_STYLE"},
+		{"AWS_USE_DUALSTACK_ENDPOINT=maybe", "AWS_USE_DUALSTACK_ENDPOINT"},
+		{"AWS_SERVER_SIDE_ENCRYPTION=yes", "AES256"},
+		{"AWS_REQUEST_PAYER=true", "must be requester"},
 	} {
 		setEnv(t, "AWS_ENDPOINT_URL=https://127.0.0.1:1", bad.setting)
 		config, err := S3ConfigFromEnv("AWS_")

@@ -10,12 +10,19 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
 const (
 	awsPrefix    = "AWS_"
 	roleVariable = "WORDMILL_S3_ROLE"
+	// These variables follow a prefix.
+	addressingVariable = "S3_ADDRESSING_STYLE"
+	dualStackVariable  = "USE_DUALSTACK_ENDPOINT"
+	encryptionVariable = "SERVER_SIDE_ENCRYPTION"
+	kmsKeyVariable     = "SSE_KMS_KEY_ID"
+	payerVariable      = "REQUEST_PAYER"
 	// defaultRegion is where Amazon answers a caller that names no region.
 	defaultRegion = "us-east-1"
 )
@@ -40,6 +47,15 @@ type S3Config struct {
 	Profile                            string
 	Role                               bool
 
+	// Addressing is "path" or "virtual", for a bucket's name in the path or in the host. Otherwise the endpoint decides.
+	Addressing string
+	// DualStack chooses those of Amazon's hosts that have IPv6 too.
+	DualStack bool
+	// Encryption, if set, is the server-side encryption that each write asks for. KMSKey is its key.
+	Encryption, KMSKey string
+	// RequesterPays agrees to pay for the requests to other people's buckets.
+	RequesterPays bool
+
 	// EnvPrefix starts the names of the variables that errors point to. The default is "AWS_".
 	EnvPrefix string
 	// SpillDir holds the parts of an upload that are too large for memory.
@@ -63,6 +79,7 @@ func S3EnvIsSet(prefix string) bool {
 	return slices.ContainsFunc([]string{
 		"ENDPOINT_URL_S3", "ENDPOINT_URL_STS", "ENDPOINT_URL", "REGION", "DEFAULT_REGION", "CA_BUNDLE",
 		"ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN", "PROFILE",
+		addressingVariable, dualStackVariable, encryptionVariable, kmsKeyVariable, payerVariable,
 	}, func(name string) bool { return os.Getenv(prefix+name) != "" })
 }
 
@@ -81,7 +98,13 @@ func S3ConfigFromEnv(prefix string) (S3Config, error) {
 		SecretKey:    get("SECRET_ACCESS_KEY"),
 		SessionToken: get("SESSION_TOKEN"),
 		Profile:      get("PROFILE"),
+		Addressing:   get(addressingVariable),
+		Encryption:   get(encryptionVariable),
+		KMSKey:       get(kmsKeyVariable),
 		EnvPrefix:    prefix,
+	}
+	if config.RequesterPays = get(payerVariable) != ""; config.RequesterPays && get(payerVariable) != requester {
+		return S3Config{}, fmt.Errorf("%s must be %s, or else unset", config.variable(payerVariable), requester)
 	}
 	var err error
 	if config.Role, err = strconv.ParseBool(cmp.Or(os.Getenv(roleVariable), "false")); err != nil {
@@ -94,6 +117,9 @@ func S3ConfigFromEnv(prefix string) (S3Config, error) {
 		if err := config.applyProfile(); err != nil {
 			return S3Config{}, err
 		}
+	}
+	if config.DualStack, err = strconv.ParseBool(cmp.Or(get(dualStackVariable), strconv.FormatBool(config.DualStack))); err != nil {
+		return S3Config{}, errors.New(config.variable(dualStackVariable) + " must be true or false")
 	}
 	return config, nil
 }
@@ -132,6 +158,14 @@ func (c *S3Config) endpointURL() (*url.URL, error) {
 		return nil, fmt.Errorf("%s must be a URL such as http://127.0.0.1:9000", c.variable("ENDPOINT_URL_STS"))
 	}
 	return &url.URL{Scheme: endpoint.Scheme, Host: endpoint.Host}, nil
+}
+
+func (c *S3Config) bucketLookup() (minio.BucketLookupType, error) {
+	lookup, known := map[string]minio.BucketLookupType{"path": minio.BucketLookupPath, "virtual": minio.BucketLookupDNS, "auto": minio.BucketLookupAuto}[cmp.Or(c.Addressing, "auto")]
+	if !known {
+		return lookup, fmt.Errorf("%s, or the profile's addressing_style, must be path, virtual or auto", c.variable(addressingVariable))
+	}
+	return lookup, nil
 }
 
 func isPlainURL(u *url.URL) bool {

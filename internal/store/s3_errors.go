@@ -39,6 +39,16 @@ type busyError struct{ error }
 
 func (e busyError) Unwrap() error { return outageError(e) }
 
+// deniedWriteError is the store's denial of a new object.
+type deniedWriteError struct{ error }
+
+func (e deniedWriteError) Unwrap() error { return e.error }
+
+// refusesConditions recognizes a store that has no conditional writes. Some give the code with the status 400.
+func refusesConditions(err error) bool {
+	return answer(err).StatusCode == http.StatusNotImplemented || answer(err).Code == minio.NotImplemented
+}
+
 // answer returns the store's error response within err, or else a zero one.
 func answer(err error) minio.ErrorResponse {
 	response, _ := errors.AsType[minio.ErrorResponse](err)
@@ -47,13 +57,16 @@ func answer(err error) minio.ErrorResponse {
 
 func isOutage(err error) bool {
 	_, outage := errors.AsType[outageError](err)
-	return outage || isNetworkFailure(err) || isBusy(answer(err).StatusCode, answer(err).Code)
+	// For an answer that it cannot parse, minio-go makes up an InternalError. That has no status, and no XML behind it.
+	response := answer(err)
+	madeUp := response.StatusCode == 0 && response.XMLName.Local == "" && response.BucketName != ""
+	return outage || isNetworkFailure(err) || !madeUp && isBusy(response.StatusCode, response.Code)
 }
 
 // isNetworkFailure reports whether a request got no answer, for a reason that may pass.
 func isNetworkFailure(err error) bool {
-	_, failed := errors.AsType[*url.Error](err)
-	return failed && !isUntrusted(err) && !errors.Is(err, http.ErrSchemeMismatch)
+	request, failed := errors.AsType[*url.Error](err)
+	return failed && request.Op != "parse" && !isUntrusted(err) && !errors.Is(err, http.ErrSchemeMismatch)
 }
 
 func isUntrusted(err error) bool {
@@ -115,6 +128,8 @@ func (s *S3) explain(err error) error {
 		return errors.New("the object is archived, as in Glacier, and cannot be read: restore it first, or leave it out with --exclude")
 	case response.StatusCode == http.StatusMovedPermanently, response.Code == minio.AuthorizationHeaderMalformed:
 		return fmt.Errorf("the bucket is not served here (%s): check %s and %s", s.describe(err), s.config.variable("REGION"), s.config.endpointVariable())
+	case response.Code == "PathStyleDomainForbidden", response.Code == "SecondLevelDomainForbidden":
+		return fmt.Errorf("%s wants the bucket's name in the host (%s): set %s=virtual", s.endpoint, response.Code, s.config.variable(addressingVariable))
 	case !denied && !refusesCredentials(response):
 		return fmt.Errorf("%s refused the request (%s)", s.endpoint, s.describe(err))
 	case s.keys.source == "":
@@ -129,7 +144,18 @@ func (s *S3) explain(err error) error {
 	if response.Code != minio.AccessDenied || !strings.EqualFold(strings.TrimSuffix(response.Message, "."), ErrDenied.Error()) {
 		reason = " (" + s.describe(err) + ")" // It may name the missing right, such as one to a KMS key.
 	}
-	return fmt.Errorf("%w%s: check the credentials from %s, and their rights", ErrDenied, reason, s.keys.source)
+	return fmt.Errorf("%w%s: check the credentials from %s, and their rights%s", ErrDenied, reason, s.keys.source, s.otherCauseOfDenial(err))
+}
+
+// otherCauseOfDenial names the settings that a bucket may demand. The answer is the same as for a missing right.
+func (s *S3) otherCauseOfDenial(err error) (advice string) {
+	if _, wrote := errors.AsType[deniedWriteError](err); wrote && len(s.encryption) == 0 {
+		advice = ". If the bucket demands encryption, set " + s.config.variable(encryptionVariable)
+	}
+	if !s.config.RequesterPays && s.guard.serverName() == "AmazonS3" {
+		advice += fmt.Sprintf(". If its requesters pay, set %s=%s", s.config.variable(payerVariable), requester)
+	}
+	return advice
 }
 
 // describe puts the cause of a failed request on one short line, without secrets.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -87,8 +88,15 @@ func (s *S3) deletePage(ctx context.Context, bucket string, page []minio.ObjectI
 // pages yields a folder's keys, including its folder markers.
 func (s *S3) pages(ctx context.Context, folder job.Location) iter.Seq2[[]minio.ObjectInfo, error] {
 	return func(yield func([]minio.ObjectInfo, error) bool) {
+		if bucket, _ := folder.BucketKey(); strings.HasSuffix(bucket, directoryBucketSuffix) {
+			s.directoryPages(ctx, folder)(yield)
+			return
+		}
 		for after := ""; ; {
 			page, err := s.page(ctx, folder, listOptions(folder, after, pageSize))
+			if after != "" && slices.ContainsFunc(page, func(info minio.ObjectInfo) bool { return info.Key == after }) {
+				err = fmt.Errorf("%s has over %d objects, and %s cannot list them all, since it ignores start-after", folder, pageSize, s.endpoint)
+			}
 			if err != nil {
 				yield(nil, err)
 				return
@@ -97,6 +105,51 @@ func (s *S3) pages(ctx context.Context, folder job.Location) iter.Seq2[[]minio.O
 				return
 			}
 			after = page[pageSize-1].Key
+		}
+	}
+}
+
+// directoryBucketSuffix ends the name of each of Amazon's directory buckets.
+const directoryBucketSuffix = "--x-s3"
+
+// mostDirectoryKeys bounds the memory of a listing that must be held whole.
+const mostDirectoryKeys = 1_000_000
+
+// directoryPages is pages for a directory bucket. That lists in no order and cannot
+// start after a key, so the listing is made in one go, and then sorted.
+func (s *S3) directoryPages(ctx context.Context, folder job.Location) iter.Seq2[[]minio.ObjectInfo, error] {
+	type entry struct {
+		key, etag string
+		size      int64
+	}
+	return func(yield func([]minio.ObjectInfo, error) bool) {
+		var all []entry
+		bucket, _ := folder.BucketKey()
+		err := s.retry(ctx, folder, func() error {
+			all = all[:0]
+			for info := range s.client(bucket).ListObjectsIter(ctx, bucket, listOptions(folder, "", pageSize)) {
+				if info.Err != nil {
+					return info.Err
+				}
+				if all = append(all, entry{info.Key, info.ETag, info.Size}); len(all) > mostDirectoryKeys {
+					return errors.New("a directory bucket is listed only up to a million objects: name smaller folders")
+				}
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		slices.SortFunc(all, func(a, b entry) int { return strings.Compare(a.key, b.key) })
+		for entries := range slices.Chunk(all, pageSize) {
+			page := make([]minio.ObjectInfo, len(entries))
+			for i, e := range entries {
+				page[i] = minio.ObjectInfo{Key: e.key, ETag: e.etag, Size: e.size}
+			}
+			if !yield(page, nil) {
+				return
+			}
 		}
 	}
 }

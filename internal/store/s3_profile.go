@@ -6,15 +6,42 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"gopkg.in/ini.v1"
 )
 
 // profile is a profile from AWS's shared config and credentials files.
 type profile struct{ awsconfig.SharedConfig }
 
+func sharedConfigFile() string {
+	return cmp.Or(os.Getenv("AWS_CONFIG_FILE"), awsconfig.DefaultSharedConfigFilename())
+}
+
+// addressingStyle reads the setting of that name from below "s3 =" in a profile. Only AWS's command line knows it, and the SDK does not.
+func addressingStyle(profile string) (style string) {
+	file, err := ini.LoadSources(ini.LoadOptions{AllowNestedValues: true, SkipUnrecognizableLines: true}, sharedConfigFile())
+	if err != nil {
+		return ""
+	}
+	for _, section := range file.Sections() {
+		if name := strings.Fields(section.Name()); !slices.Equal(name, []string{"profile", profile}) && (profile != "default" || section.Name() != profile) {
+			continue
+		}
+		for _, setting := range section.Key("s3").NestedValues() {
+			if name, value, _ := strings.Cut(setting, "="); strings.TrimSpace(name) == "addressing_style" {
+				style = strings.TrimSpace(value)
+			}
+		}
+	}
+	return style
+}
+
 func loadProfile(ctx context.Context, name string) (profile, error) {
-	configFile := cmp.Or(os.Getenv("AWS_CONFIG_FILE"), awsconfig.DefaultSharedConfigFilename())
+	configFile := sharedConfigFile()
 	credentialsFile := cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), awsconfig.DefaultSharedCredentialsFilename())
 	// The SDK skips a file that it cannot read, which would make the requests anonymous.
 	for _, path := range []string{configFile, credentialsFile} {
@@ -46,6 +73,8 @@ func (c *S3Config) applyProfile() error {
 	c.STSEndpoint = cmp.Or(c.STSEndpoint, p.serviceEndpoint("STS"), unlessAmazonS3(p.BaseEndpoint))
 	c.Region = cmp.Or(c.Region, p.Region)
 	c.CABundle = cmp.Or(c.CABundle, p.CustomCABundle)
+	c.Addressing = cmp.Or(c.Addressing, addressingStyle(c.Profile))
+	c.DualStack = p.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled
 
 	switch {
 	case named && p.first().CredentialSource == "Environment":

@@ -53,12 +53,15 @@ func (s *S3) Restage(ctx context.Context, damaged job.Handle) (Upload, error) {
 func (s *S3) beginUpload(ctx context.Context, at job.Location, writeID string, partSize func(index int) int64) (Upload, error) {
 	u := &objectUpload{store: s, handle: job.Handle{Location: at, WriteID: writeID}}
 	bucket, key := at.BucketKey()
-	options := minio.PutObjectOptions{UserMetadata: map[string]string{
+	options := minio.PutObjectOptions{UserMetadata: s.withEncryption(map[string]string{
 		writeIDHeader:              writeID,
 		"X-Amz-Checksum-Algorithm": "CRC32C",
-	}}
+	})}
 	err := s.retryWrite(ctx, at, func(ctx context.Context) (err error) {
 		u.handle.Upload, err = s.client(bucket).NewMultipartUpload(ctx, bucket, key, options)
+		if answer(err).Code == minio.AccessDenied {
+			return deniedWriteError{err}
+		}
 		return err
 	})
 	if err != nil {
@@ -146,16 +149,28 @@ func (s *S3) complete(ctx context.Context, handle job.Handle, createOnly bool) e
 		checksum, etag, _ := strings.Cut(part, " ")
 		parts[i] = minio.CompletePart{PartNumber: i + 1, ETag: etag, ChecksumCRC32C: checksum}
 	}
-	var options minio.PutObjectOptions
-	if createOnly {
-		options.SetMatchETagExcept("*")
-	}
-	err := s.retry(ctx, handle.Location, func() error {
+	send := func(conditional bool) error {
+		var options minio.PutObjectOptions
+		if createOnly {
+			options.SetMatchETagExcept("*")
+		} else if conditional {
+			if err := s.matchWhatIsThere(ctx, handle.Location, &options); err != nil {
+				return err
+			}
+		}
 		_, err := s.client(bucket).CompleteMultipartUpload(ctx, bucket, key, handle.Upload, parts, options)
+		return err
+	}
+	err := s.retry(ctx, handle.Location, func() (err error) {
+		if createOnly {
+			err = send(true)
+		} else {
+			err = s.withConditionIfDemanded(bucket, send)
+		}
 		if isOutage(err) {
 			s.interrupted.Store(handle.Upload, true)
 		}
-		if createOnly && answer(err).StatusCode == http.StatusNotImplemented {
+		if createOnly && refusesConditions(err) {
 			return errNoCondition
 		}
 		code := answer(err).Code
@@ -174,7 +189,7 @@ func (s *S3) complete(ctx context.Context, handle job.Handle, createOnly bool) e
 		case err != nil && answer(err).StatusCode != http.StatusNotFound:
 			return err
 		case code == minio.PreconditionFailed:
-			return outageError{errors.New("another object was created and deleted while this one was being published")}
+			return outageError{errors.New("another object was written or deleted while this one was being published")}
 		}
 		if _, interrupted := s.interrupted.Load(handle.Upload); interrupted || unusable {
 			return DamagedError{handle}
@@ -185,6 +200,20 @@ func (s *S3) complete(ctx context.Context, handle job.Handle, createOnly bool) e
 		s.interrupted.Delete(handle.Upload)
 	}
 	return err
+}
+
+// matchWhatIsThere sets a condition that holds at present.
+func (s *S3) matchWhatIsThere(ctx context.Context, at job.Location, options *minio.PutObjectOptions) error {
+	bucket, key := at.BucketKey()
+	switch info, err := s.head(ctx, bucket, key); {
+	case err == nil:
+		options.SetMatchETag(info.ETag)
+	case answer(err).StatusCode == http.StatusNotFound:
+		options.SetMatchETagExcept("*")
+	default:
+		return err
+	}
+	return nil
 }
 
 // Discard implements Store.

@@ -59,7 +59,8 @@ type Store interface {
 	// PinGrowing, a caller that stops early learns of a change from Close.
 	Open(ctx context.Context, at job.Location, version string, offset, length int64) (io.ReadCloser, error)
 
-	// Put writes a whole object, replacing any other. Readers never see a part of it.
+	// Put writes a whole object. Readers never see a part of it. A location must always
+	// be given the same bytes, since a bucket's policy may let nothing be replaced.
 	Put(ctx context.Context, at job.Location, data []byte) error
 
 	// Delete removes one object, if it exists.

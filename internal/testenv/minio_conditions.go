@@ -2,6 +2,8 @@ package testenv
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/minio/minio-go/v7/pkg/signer"
 )
@@ -20,11 +22,33 @@ func (m *MinIO) IgnoreConditions(r *http.Request) Fault {
 	return Fault{}
 }
 
-// RefuseConditions is a Rule that makes the server act like Backblaze B2 or Alibaba OSS,
-// which answer 501 to a write with If-None-Match.
-func (*MinIO) RefuseConditions(r *http.Request) Fault {
-	if r.Header.Get(createOnlyHeader) != "" {
-		return Fault{Status: http.StatusNotImplemented, Code: "NotImplemented"}
+// RefuseConditions returns a Rule that answers a write with If-None-Match with the code
+// NotImplemented. Backblaze B2 gives that with the status 501, and Alibaba OSS with 400.
+func RefuseConditions(status int) Rule {
+	return func(r *http.Request) Fault {
+		if r.Header.Get(createOnlyHeader) != "" {
+			return Fault{Status: status, Code: "NotImplemented"}
+		}
+		return Fault{}
 	}
-	return Fault{}
+}
+
+// DemandHeader returns a Rule that acts as a bucket's policy, which denies some requests unless they have one of some headers.
+func DemandHeader(of func(*http.Request) bool, names ...string) Rule {
+	return func(r *http.Request) Fault {
+		signed := func(name string) bool {
+			return r.Header.Get(name) != "" && strings.Contains(r.Header.Get("Authorization"), strings.ToLower(name))
+		}
+		if of(r) && !slices.ContainsFunc(names, signed) {
+			return Fault{Status: http.StatusForbidden, Code: "AccessDenied"}
+		}
+		return Fault{}
+	}
+}
+
+// CreatesObject is true for the requests that make an object visible.
+func CreatesObject(r *http.Request) bool {
+	_, key, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	inUpload := r.URL.Query().Has("uploadId")
+	return key != "" && (r.Method == http.MethodPut && !inUpload || r.Method == http.MethodPost && inUpload)
 }

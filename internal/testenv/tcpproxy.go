@@ -4,6 +4,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -21,6 +22,7 @@ type TCPProxy struct {
 	// byteTime is what one byte takes on a throttled link, and freeAt is when the link has sent all so far.
 	byteTime time.Duration
 	freeAt   time.Time
+	delay    atomic.Int64
 }
 
 // StartTCPProxy starts a proxy for target, which is host:port or a URL such as NATS.URL.
@@ -80,6 +82,9 @@ func (p *TCPProxy) Throttle(bytesPerSecond int) {
 	p.byteTime = time.Second / time.Duration(bytesPerSecond)
 }
 
+// Delay makes all bytes take some time to arrive, in each direction.
+func (p *TCPProxy) Delay(oneWay time.Duration) { p.delay.Store(int64(oneWay)) }
+
 // reserve returns how long some bytes must wait for the link.
 func (p *TCPProxy) reserve(bytes int) time.Duration {
 	p.mu.Lock()
@@ -106,15 +111,34 @@ func (p *TCPProxy) relay(from, to net.Conn) {
 		defer p.mu.Unlock()
 		delete(p.open, from)
 	}()
-	buffer := make([]byte, 32<<10)
+	var sent chan struct{}
+	defer func() {
+		if sent != nil {
+			<-sent
+		}
+	}()
 	for p.awaitFlow() {
+		buffer := make([]byte, 32<<10)
 		n, err := from.Read(buffer)
 		if !p.awaitFlow() || err != nil {
 			return
 		}
 		time.Sleep(p.reserve(n))
-		if _, err := to.Write(buffer[:n]); err != nil {
-			return
+
+		// Bytes that are on their way do not hold up those behind them.
+		delay, before, done := time.Duration(p.delay.Load()), sent, make(chan struct{})
+		sent = done
+		time.AfterFunc(delay, func() {
+			defer close(done)
+			if before != nil {
+				<-before
+			}
+			if _, err := to.Write(buffer[:n]); err != nil {
+				_ = from.Close()
+			}
+		})
+		if delay == 0 {
+			<-done
 		}
 	}
 }

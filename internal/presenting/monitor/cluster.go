@@ -28,14 +28,15 @@ type Cluster struct {
 // Pool is the backlog of one kind of worker. Workers and Slots leave out those that are draining or unready.
 type Pool struct {
 	Kind job.Kind
+	// Backlog counts a task as running only while a worker says that it has it. leased is NATS's own figure.
 	queue.Backlog
+	leased         int
 	Workers, Slots int
 	Unready        int
-	draining       bool
 }
 
 // Stalled reports whether there are tasks and nobody to take them.
-func (p Pool) Stalled() bool { return p.Workers == 0 && (p.Queued > 0 || p.Running > 0 && !p.draining) }
+func (p Pool) Stalled() bool { return p.Workers == 0 && p.Queued > 0 }
 
 // Cluster reads the backlog, and asks all workers to say who they are (a roll call).
 func (m *Monitor) Cluster(ctx context.Context) (cluster Cluster, err error) {
@@ -44,7 +45,7 @@ func (m *Monitor) Cluster(ctx context.Context) (cluster Cluster, err error) {
 		if err != nil {
 			return cluster, err
 		}
-		cluster.Pools = append(cluster.Pools, Pool{Kind: kind, Backlog: backlog})
+		cluster.Pools = append(cluster.Pools, Pool{Kind: kind, Backlog: backlog, leased: backlog.Running})
 	}
 	// The roll call comes last, since only the requests before it wait for an outage to end.
 	cluster.Workers, err = m.roll.call(ctx, m.queue)
@@ -63,18 +64,20 @@ func (c Cluster) fleet(kind job.Kind) progress.Fleet {
 	fleet := progress.Fleet{Workers: c.Workers}
 	for _, pool := range c.Pools {
 		if pool.Kind == kind {
-			fleet.Leased = pool.Running
+			fleet.Leased = pool.leased
 		}
 	}
 	return fleet
 }
 
 func (p *Pool) countWorkers(workers []job.Presence) {
+	held := 0
 	for _, worker := range workers {
-		switch {
-		case !slices.Contains(worker.Kinds, p.Kind):
+		if !slices.Contains(worker.Kinds, p.Kind) {
+			continue
+		}
+		switch held += len(worker.Tasks); {
 		case worker.Draining:
-			p.draining = true
 		case worker.Unready != "":
 			p.Unready++
 		default:
@@ -82,6 +85,8 @@ func (p *Pool) countWorkers(workers []job.Presence) {
 			p.Slots += worker.Concurrency
 		}
 	}
+	p.Running = min(p.leased, held)
+	p.Queued += p.leased - p.Running
 }
 
 // roll holds the answers to the last roll call.

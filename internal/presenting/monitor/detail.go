@@ -31,6 +31,9 @@ func (m *Monitor) Detail(ctx context.Context, idOrKey string) (Detail, error) {
 	}
 	cluster := m.clusterOnce(ctx)
 	j, ledger, err := m.look(ctx, status, cluster)
+	if err == nil {
+		err = m.markUnfetched(ctx, &j)
+	}
 	if err != nil {
 		return Detail{}, err
 	}

@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -19,6 +20,8 @@ type Job struct {
 	Phases []Phase
 	// Holdup says why a running job is not moving, if that is known.
 	Holdup string
+	// Unfetched says that the job has succeeded, but its result is still only in scratch.
+	Unfetched bool
 }
 
 // Phase is the progress of one phase, with its speed. Scripts depend on the JSON names.
@@ -38,6 +41,14 @@ func (j Job) Records() string {
 		humanize.Comma(c.Records), humanize.Comma(c.SkippedRecords), humanize.Comma(c.BadRecords))
 }
 
+// Advice says what is left to do about a job that has ended, if anything.
+func (j Job) Advice() string {
+	if !j.Unfetched {
+		return ""
+	}
+	return fmt.Sprintf("the result has not been fetched: unless its submit is still running, run jobctl fetch %s FOLDER", j.Spec.ID)
+}
+
 // Noun names one of the things that the job counts.
 func (j Job) Noun() string { return summary.Noun(j.Status) }
 
@@ -49,6 +60,19 @@ func (j Job) Current() *Phase {
 		}
 	}
 	return nil
+}
+
+// markUnfetched sets Unfetched, with one request for all the jobs.
+func (m *Monitor) markUnfetched(ctx context.Context, jobs ...*Job) error {
+	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return j.State != job.Succeeded || !j.Spec.IsFetched() })
+	if len(jobs) == 0 {
+		return nil
+	}
+	unfetched, err := m.queue.Unfetched(ctx)
+	for _, j := range jobs {
+		j.Unfetched = unfetched[j.Spec.ID]
+	}
+	return err
 }
 
 // look finds out how far a job has come. The ledger is nil unless the job is under way.
@@ -63,7 +87,7 @@ func (m *Monitor) look(ctx context.Context, status job.Status, cluster func() (C
 	case job.Submitting, job.Running:
 	}
 
-	reports := m.reports.of(ctx, spec.ID)
+	m.reports.awaitWarm(ctx)
 	ledger, err := m.queue.PeekLedger(ctx, spec.ID)
 	if err != nil {
 		return j, nil, err
@@ -74,10 +98,12 @@ func (m *Monitor) look(ctx context.Context, status job.Status, cluster func() (C
 	} else if now, err := m.queue.Status(ctx, spec.ID); err == nil && now.Value.State.Ended() {
 		return m.look(ctx, now.Value, cluster)
 	}
+	reports := m.reports.of(ctx, spec.ID)
 	j.Phases = phases(spec, func(phase job.Phase) int {
 		first, last := spec.Sequences(phase)
 		return int(max(min(commits, last)+1, first) - first)
 	}, reports)
+	m.reports.holdPeaks(spec.ID, j.Phases)
 	if current := j.Current(); current != nil {
 		var c Cluster
 		if reports.Silent() {

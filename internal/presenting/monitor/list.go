@@ -22,7 +22,7 @@ const catalogLife = time.Minute
 // Query picks jobs. Its zero value picks all.
 type Query struct {
 	States []job.State
-	// Text is to be found, in any case, in the ID, name, key, inputs or output.
+	// Text is to be found, in any case, in the ID, name, key, inputs, output or cause of failure.
 	Text string
 	// Skip and Limit cut a page from the matches. A Limit of zero is none.
 	Skip, Limit int
@@ -34,7 +34,7 @@ func (q Query) matches(status job.Status) bool {
 	}
 	spec := status.Spec
 	return q.Text == "" || slices.ContainsFunc(
-		append([]string{string(spec.ID), spec.Name, spec.Key, string(spec.Out), string(spec.FetchTo)}, spec.Inputs...),
+		append([]string{string(spec.ID), spec.Name, spec.Key, spec.Destination(), status.Error}, spec.AllSources()...),
 		func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(q.Text)) })
 }
 
@@ -53,16 +53,21 @@ func (m *Monitor) List(ctx context.Context, query Query) (jobs []Job, matches in
 	}
 
 	jobs = make([]Job, len(page))
-	group, ctx := errgroup.WithContext(ctx)
+	looked := make([]*Job, len(page))
+	group, lookCtx := errgroup.WithContext(ctx)
 	group.SetLimit(requestsAtOnce)
-	cluster := m.clusterOnce(ctx)
+	cluster := m.clusterOnce(lookCtx)
 	for i, status := range page {
+		looked[i] = &jobs[i]
 		group.Go(func() (err error) {
-			jobs[i], _, err = m.look(ctx, status, cluster)
+			jobs[i], _, err = m.look(lookCtx, status, cluster)
 			return err
 		})
 	}
-	return jobs, len(statuses), group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, 0, err
+	}
+	return jobs, len(statuses), m.markUnfetched(ctx, looked...)
 }
 
 func listOrder(a, b job.Status) int {

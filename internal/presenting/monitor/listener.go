@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -19,6 +20,28 @@ type listener struct {
 	mu            sync.Mutex
 	since, pruned time.Time
 	jobs          map[job.ID]*progress.Reports
+	// shown has how far each running job was lately shown to be.
+	shown map[job.ID]shownJob
+}
+
+type shownJob struct {
+	peaks progress.Peaks
+	at    time.Time
+}
+
+// holdPeaks keeps a job's phases from being shown less far than they were.
+func (l *listener) holdPeaks(id job.ID, phases []Phase) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	shown, known := l.shown[id]
+	if !known {
+		maps.DeleteFunc(l.shown, func(_ job.ID, other shownJob) bool { return time.Since(other.at) > catalogLife })
+		shown.peaks = progress.Peaks{}
+	}
+	l.shown[id] = shownJob{shown.peaks, time.Now()}
+	for i := range phases {
+		phases[i].Phase = shown.peaks.Hold(phases[i].Phase)
+	}
 }
 
 func (l *listener) restart() {
@@ -46,9 +69,8 @@ func (l *listener) hear(report job.Report) {
 	}
 }
 
-// of returns the recent reports on a job. Just after a start, it first listens
-// for long enough to have heard every worker.
-func (l *listener) of(ctx context.Context, id job.ID) (reports progress.Reports) {
+// awaitWarm listens, just after a start, for long enough to have heard every worker.
+func (l *listener) awaitWarm(ctx context.Context) {
 	l.mu.Lock()
 	ready := l.since.Add(l.warmUp)
 	l.mu.Unlock()
@@ -56,6 +78,11 @@ func (l *listener) of(ctx context.Context, id job.ID) (reports progress.Reports)
 	case <-time.After(time.Until(ready)):
 	case <-ctx.Done():
 	}
+}
+
+// of returns the recent reports on a job.
+func (l *listener) of(ctx context.Context, id job.ID) (reports progress.Reports) {
+	l.awaitWarm(ctx)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -6,7 +6,10 @@
 // wrote it: whoever shows it must escape it.
 package monitor
 
-import "github.com/wordmill/wordmill/internal/queue"
+import (
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/queue"
+)
 
 // requestsAtOnce hides the round trips when many jobs are running.
 const requestsAtOnce = 16
@@ -24,7 +27,7 @@ type Monitor struct {
 
 // New starts listening to the workers.
 func New(q *queue.Queue) (m *Monitor, err error) {
-	m = &Monitor{queue: q, reports: listener{silence: q.Timing().ReportExpiry(), warmUp: q.Timing().ReportWait()}}
+	m = &Monitor{queue: q, reports: listener{silence: q.Timing().ReportExpiry(), warmUp: q.Timing().ReportWait(), shown: map[job.ID]shownJob{}}}
 	m.reports.restart()
 	m.stopHearing, err = q.HearAllReports(m.reports.hear)
 	return m, err

@@ -42,3 +42,13 @@ func Message(message string) string {
 	}
 	return strings.Join(lines, job.QuotedLine)
 }
+
+// Shorten leaves out the middle of a text that has more than some number of characters. Paths often differ only at their ends.
+func Shorten(text string, longest int) string {
+	letters := []rune(text)
+	if len(letters) <= longest {
+		return text
+	}
+	start := longest / 3
+	return string(letters[:start]) + "…" + string(letters[len(letters)-(longest-start-1):])
+}

@@ -24,6 +24,18 @@ type Phase struct {
 	Total int64 `json:"-"`
 }
 
+// Peaks keeps the figures of one job from falling, as they would when a worker dies or a look at the ledger is old.
+type Peaks map[job.Phase]int
+
+// Hold raises a phase to the highest percentage that it has had.
+func (peaks Peaks) Hold(p Phase) Phase {
+	if peak := peaks[p.Name]; p.Percent < peak {
+		p.Percent, p.Done = peak, max(p.Done, p.Total*int64(peak)/100)
+	}
+	peaks[p.Name] = p.Percent
+	return p
+}
+
 // assignment is a task on one worker. Duplicate attempts at a task have one each.
 type assignment struct {
 	Task   job.Task
@@ -80,7 +92,8 @@ func (r *Reports) Latest(task job.Task, worker string) (job.Report, bool) {
 	return report.Report, ok
 }
 
-// Phase works out the progress of a phase that has some number of commits in the ledger.
+// Phase works out the progress of a phase that has some number of commits in the ledger. The
+// ledger must have been read first, or a task that commits in between counts twice.
 func (r *Reports) Phase(spec job.Spec, name job.Phase, committed int) Phase {
 	p := Phase{Name: name, Tasks: spec.Tasks(name), Committed: committed}
 	if p.Tasks == 0 {
@@ -88,12 +101,15 @@ func (r *Reports) Phase(spec job.Spec, name job.Phase, committed int) Phase {
 	}
 	// The reports may be ahead of the caller's last look at the ledger.
 	known := r.committed[name]
-	tasksDone := float64(max(committed, known.tasks))
+	finished, fractions := known.tasks, 0.0
 	for _, report := range r.running(name) {
-		tasksDone += float64(report.Done) / float64(report.Total)
-		known = tally{known.tasks + 1, known.bytes + report.Total}
+		if known = (tally{known.tasks + 1, known.bytes + report.Total}); report.Committing {
+			finished++
+		} else {
+			fractions += float64(report.Done) / float64(report.Total)
+		}
 	}
-	share := min(tasksDone/float64(p.Tasks), 1)
+	share := min((float64(max(committed, finished))+fractions)/float64(p.Tasks), 1)
 	if p.Percent = 100; committed < p.Tasks {
 		p.Percent = min(99, int(100*share))
 	}
@@ -109,7 +125,8 @@ func (r *Reports) Phase(spec job.Spec, name job.Phase, committed int) Phase {
 func (r *Reports) running(phase job.Phase) map[job.Task]job.Report {
 	furthest := map[job.Task]job.Report{}
 	for _, report := range r.latest {
-		if report.Task.Phase == phase && report.Total > 0 && report.Done >= furthest[report.Task].Done {
+		other := furthest[report.Task]
+		if report.Task.Phase == phase && report.Total > 0 && !other.Committing && (report.Committing || report.Done >= other.Done) {
 			furthest[report.Task] = report.Report
 		}
 	}

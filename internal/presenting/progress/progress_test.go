@@ -13,7 +13,18 @@ func report(phase job.Phase, number int, worker string, done int64) job.Report {
 	return job.Report{Task: job.Task{Phase: phase, Number: number}, Worker: worker, Done: done, Total: 100, Committed: done == 100}
 }
 
+func TestProgressOnlyRises(t *testing.T) {
+	peaks := Peaks{}
+	for _, step := range [][2]int{{30, 30}, {10, 30}, {40, 40}} {
+		if got := peaks.Hold(Phase{Name: job.Map, Percent: step[0], Done: int64(step[0]), Total: 100}); got.Percent != step[1] || got.Done != int64(step[1]) {
+			t.Errorf("%d%% was shown as %+v, want %d%%", step[0], got, step[1])
+		}
+	}
+}
+
 func TestAPhaseAddsRunningTasksToItsCommits(t *testing.T) {
+	committing := report(job.Map, 0, "a", 99)
+	committing.Committing = true
 	for name, c := range map[string]struct {
 		phase       job.Phase
 		committed   int
@@ -25,6 +36,8 @@ func TestAPhaseAddsRunningTasksToItsCommits(t *testing.T) {
 		"duplicates count once":     {job.Map, 1, []job.Report{report(job.Map, 1, "a", 50), report(job.Map, 1, "b", 25)}, 37, 150, 400},
 		"a duplicate that lost":     {job.Map, 1, []job.Report{report(job.Map, 0, "a", 100), report(job.Map, 0, "b", 50)}, 25, 100, 400},
 		"ahead of the ledger":       {job.Map, 0, []job.Report{report(job.Map, 0, "a", 100), report(job.Map, 0, "a", 100)}, 25, 100, 400},
+		"about to be in the ledger": {job.Map, 0, []job.Report{committing}, 25, 100, 400},
+		"in the ledger, unheard of": {job.Map, 1, []job.Report{committing, report(job.Map, 1, "a", 50)}, 37, 150, 400},
 		"reducers of average size":  {job.Reduce, 0, []job.Report{report(job.Reduce, 0, "a", 50), report(job.Map, 0, "a", 50)}, 25, 50, 200},
 		"only the ledger gives 100": {job.Reduce, 1, []job.Report{report(job.Reduce, 0, "a", 100), report(job.Reduce, 1, "a", 100)}, 99, 200, 200},
 		"complete":                  {job.Map, 4, nil, 100, 400, 400},

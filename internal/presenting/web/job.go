@@ -17,6 +17,9 @@ import (
 // notesPerPage is the length of each list below the timeline.
 const notesPerPage = 20
 
+// notesParameter is the part of an address that says how many of the retries, backups and stragglers to skip.
+const notesParameter = "notes"
+
 // hasFinalHeader is how a page's script names a part that it has already, and that never changes.
 const hasFinalHeader = "Wordmill-Has-Final"
 
@@ -69,11 +72,12 @@ func newJobView(d monitor.Detail, query url.Values) jobView {
 		return v
 	}
 	v.Window = newWindow(d.Attempts, query.Get("from"), query.Get("to"))
+	v.Window.notes = query.Get(notesParameter)
 	v.Timeline, v.Legend, v.Throughput = timeline(d.Attempts, v.Window), legend(d.Attempts), newThroughput(d, v.Window)
 
 	// A retry or a backup that lags is listed once, with both facts.
 	stragglers := slices.DeleteFunc(d.Stragglers(), func(a monitor.Attempt) bool { return a.Try > 1 })
-	v.Notes = v.list(slices.Concat(d.Retries(), d.Backups(), stragglers), newPager(query, "notes", "notes", notesPerPage), explainCause)
+	v.Notes = v.list(slices.Concat(d.Retries(), d.Backups(), stragglers), newPager(query, notesParameter, "notes", notesPerPage), explainCause)
 	inView := slices.DeleteFunc(slices.Clone(d.Attempts), func(a monitor.Attempt) bool { return !v.Window.shows(a) })
 	v.InView = v.list(inView, newPager(query, "attempts", "attempts", notesPerPage), v.explainBar)
 	return v

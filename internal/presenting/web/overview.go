@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -18,16 +17,15 @@ const jobsPerPage = 25
 // stateFilters are the choices above the list of jobs. The first is the default.
 var stateFilters = []stateFilter{
 	{Label: "All"},
-	{Label: "Running", name: "running", states: []job.State{job.Submitting, job.Running, job.Committing}},
-	{Label: "Succeeded", name: "succeeded", states: []job.State{job.Succeeded}},
-	{Label: "Failed", name: "failed", states: []job.State{job.Failed}},
-	{Label: "Cancelled", name: "cancelled", states: []job.State{job.Cancelled}},
+	{Label: "Running", Name: "running", states: []job.State{job.Submitting, job.Running, job.Committing}},
+	{Label: "Succeeded", Name: "succeeded", states: []job.State{job.Succeeded}},
+	{Label: "Failed", Name: "failed", states: []job.State{job.Failed}},
+	{Label: "Cancelled", Name: "cancelled", states: []job.State{job.Cancelled}},
 }
 
 type stateFilter struct {
-	Label, Link string
+	Label, Name string
 	Chosen      bool
-	name        string
 	states      []job.State
 }
 
@@ -42,11 +40,8 @@ type overview struct {
 
 func overviewPage(ctx context.Context, m *monitor.Monitor, r *http.Request) (page, error) {
 	o := overview{Search: strings.TrimSpace(r.FormValue("q")), Filters: slices.Clone(stateFilters)}
-	for i, filter := range o.Filters {
-		o.Filters[i].Link = "?" + url.Values{"q": {o.Search}, "state": {filter.name}}.Encode()
-	}
-	filter := &o.Filters[max(0, slices.IndexFunc(o.Filters, func(f stateFilter) bool { return f.name == r.FormValue("state") }))]
-	filter.Chosen, o.State = true, filter.name
+	filter := &o.Filters[max(0, slices.IndexFunc(o.Filters, func(f stateFilter) bool { return f.Name == r.FormValue("state") }))]
+	filter.Chosen, o.State = true, filter.Name
 	o.Pager = newPager(r.URL.Query(), "skip", "jobs", jobsPerPage)
 
 	group, ctx := errgroup.WithContext(ctx)

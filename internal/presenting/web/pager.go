@@ -32,6 +32,9 @@ func (p pager) First() int { return p.start() + 1 }
 // Last is the number of the last.
 func (p pager) Last() int { return min(p.start()+p.size, p.Total) }
 
+// Turned reports whether the reader has asked for a particular page.
+func (p pager) Turned() bool { return p.query.Has(p.parameter) }
+
 // Needed reports whether there are other pages.
 func (p pager) Needed() bool { return p.start() > 0 || p.Last() < p.Total }
 

@@ -20,6 +20,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/monitor"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/report"
 	"github.com/wordmill/wordmill/internal/queue"
 )
@@ -55,7 +56,7 @@ type Dashboard struct {
 // New makes a dashboard.
 func New(config Config) *Dashboard {
 	d := &Dashboard{config: config, routes: http.NewServeMux()}
-	d.templates = template.Must(report.Templates().Funcs(template.FuncMap{"firstLine": firstLine}).ParseFS(files, "pages/*.html"))
+	d.templates = template.Must(report.Templates().Funcs(template.FuncMap{"firstLine": firstLine, "shorten": printable.Shorten}).ParseFS(files, "pages/*.html"))
 	d.routes.HandleFunc("GET /{$}", d.serve(overviewPage))
 	d.routes.HandleFunc("GET /jobs/{id...}", d.serve(jobPage))
 	for _, assets := range []fs.FS{files, report.Assets} {

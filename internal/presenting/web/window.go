@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ const (
 type window struct {
 	origin          time.Time
 	from, to, whole time.Duration
+	// notes is the reader's place in the list of retries, which its links keep.
+	notes string
 }
 
 // newWindow takes its bounds in milliseconds. Without a usable pair, it shows the whole job.
@@ -56,10 +59,14 @@ func (w window) place(t time.Time) float64 {
 func (w window) shows(a monitor.Attempt) bool { return w.place(a.End) >= 0 && w.place(a.Start) <= 1 }
 
 func (w window) link() string {
-	if !w.Zoomed() {
-		return "?#timeline"
+	query := url.Values{}
+	if w.Zoomed() {
+		query = url.Values{"from": {fmt.Sprint(w.from.Milliseconds())}, "to": {fmt.Sprint(w.to.Milliseconds())}}
 	}
-	return fmt.Sprintf("?from=%d&to=%d#timeline", w.from.Milliseconds(), w.to.Milliseconds())
+	if w.notes != "" {
+		query.Set(notesParameter, w.notes)
+	}
+	return "?" + query.Encode() + "#timeline"
 }
 
 // around links to a stretch of time, with a margin on each side.

@@ -19,7 +19,7 @@ func Await(ctx context.Context, q *queue.Queue, idOrKey string, show func(Progre
 		return status, err
 	}
 	spec := status.Spec
-	if err := c.awaitQueued(ctx, spec.ID); err != nil {
+	if err := c.AwaitSubmitted(ctx, spec.ID); err != nil {
 		return status, err
 	}
 	status, err = c.Follow(ctx, spec.ID, show)
@@ -33,23 +33,6 @@ func Await(ctx context.Context, q *queue.Queue, idOrKey string, show func(Progre
 	}
 	status.State, status.Error = job.Failed, lifecycle.ErrTimedOut.Error()
 	return status, err
-}
-
-// awaitQueued waits until a job no longer depends on its submit. If that has died, there
-// may be no task that makes an autoscaler start a worker, and so nobody else to end the job.
-func (c Client) awaitQueued(ctx context.Context, id job.ID) error {
-	for {
-		record, err := c.Queue.Status(ctx, id)
-		if err != nil || record.Value.State != job.Submitting {
-			return err
-		}
-		switch _, err := c.FailIfAbandoned(ctx, record); {
-		case errors.Is(err, queue.ErrDenied): // this user may not record the failure
-			return fmt.Errorf("submit stopped before it had queued the whole of job %s", id)
-		case err != nil:
-			return err
-		}
-	}
 }
 
 // Failure says why an ended job has no result. It is nil if the job succeeded.

@@ -26,7 +26,7 @@ type Client struct {
 // Request is a job as a user asks for it.
 type Request struct {
 	// Spec has passed settings.CheckNew. It has all of the Inputs, and the user's own Out, which is empty for
-	// standard output. The planner chooses Reducers and MergeTasks if they are zero. A Sketch that has a width
+	// standard output. The planner chooses Reducers, MergeTasks and Lane if they are unset. A Sketch that has a width
 	// makes a job that can prune do so, however small it is.
 	job.Spec
 	Stdin io.Reader

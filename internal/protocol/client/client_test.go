@@ -98,11 +98,15 @@ func wantPrinted(t *testing.T, j *client.Job, want string) {
 	}
 }
 
+// wantEmptyScratch waits, because after a success it is a worker that cleans up.
 func wantEmptyScratch(t *testing.T, c client.Client) {
 	t.Helper()
-	for object, err := range c.Store.List(t.Context(), c.Scratch) {
-		t.Errorf("scratch still holds %s, %v", object.Location, err)
-	}
+	testenv.Eventually(t, "scratch is empty", func() bool {
+		for range c.Store.List(t.Context(), c.Scratch) {
+			return false
+		}
+		return true
+	})
 }
 
 func endedBy(cause error) context.Context {

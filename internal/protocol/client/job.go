@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -23,7 +24,7 @@ type Job struct {
 	owner  string
 }
 
-// Wait follows the job to its end and sees it cleaned up. If ctx ends first, it
+// Wait follows the job to its end. If ctx ends first, it
 // stops the job, unless that is too late or another submit has attached to it.
 // The status that it returns may then be one that has not ended.
 func (j *Job) Wait(ctx context.Context, show func(Progress)) (job.Status, error) {
@@ -40,7 +41,9 @@ func (j *Job) Wait(ctx context.Context, show func(Progress)) (job.Status, error)
 			}
 		}
 	}
-	if err == nil && status.State.Ended() {
+	// The worker that has published a result cleans up at once. Only a lock object in OUT is worth waiting for.
+	leftToWorker := status.State == job.Succeeded && c.Embedded == nil && !status.Spec.Unconditional
+	if err == nil && status.State.Ended() && !leftToWorker {
 		c.tidy(tidyCtx, status)
 	}
 	status.Spec.InputBytes += c.Pipes().Arrived()
@@ -59,12 +62,17 @@ func (j *Job) follow(ctx context.Context, show func(Progress)) (job.Status, erro
 func (j *Job) Deliver(ctx context.Context, stdout io.Writer) error {
 	c, spec := j.client, j.Spec
 	err := c.Destination(spec).Deliver(ctx, stdout)
-	// The result stays in scratch until it expires if a retry with the same key may
-	// ask for it, or if it could not be written to its folder.
-	if spec.IsFetched() && spec.Key == "" && (err == nil || spec.FetchTo == "" || ctx.Err() != nil) {
-		tidyCtx, cancel := c.tidyContext(ctx)
-		defer cancel()
-		_ = c.Store.DeleteFolder(tidyCtx, spec.Results()) // If this fails, the result expires.
+	switch {
+	case !spec.IsFetched() || c.Embedded != nil:
+		return err
+	case err != nil && spec.FetchTo != "": // A reader of stdout that stops early has seen all that it wants.
+		return fmt.Errorf("%w (the result stays in scratch for seven days, for jobctl fetch %s FOLDER)", err, spec.ID)
+	}
+	tidyCtx, cancel := c.tidyContext(ctx)
+	defer cancel()
+	// A retry with the same key may ask for the result again. What stays, or cannot be removed, expires.
+	if c.Queue.ClearUnfetched(tidyCtx, spec.ID) == nil && spec.Key == "" {
+		_ = c.Store.DeleteFolder(tidyCtx, spec.Results())
 	}
 	return err
 }
@@ -120,8 +128,8 @@ func (c Client) tidyContext(ctx context.Context) (context.Context, context.Cance
 	return context.WithTimeoutCause(ctx, c.Queue.Timing().CleanupTimeout(), errors.New("no answer in time, so the job may still be running"))
 }
 
-// tidy cleans up after an ended job. A worker does so too, but might finish only
-// after submit has exited. What an outage of the store prevents is left to the sweep.
+// tidy cleans up after an ended job. A worker would do so too, but there may be none, or it
+// may finish only after submit has exited. What an outage of the store prevents is left to the sweep.
 func (c Client) tidy(ctx context.Context, status job.Status) {
 	_ = c.End(store.WithoutWaiting(ctx), status)
 }

@@ -68,7 +68,7 @@ func (c Client) attach(ctx context.Context, id job.ID, wanted job.Spec, inputs s
 		return nil, fmt.Errorf("%w: %q belongs to job %s, and this job differs from it in %s: choose another key",
 			ErrKeyInUse, wanted.Key, id, strings.Join(job.Differences(held, wanted, inputs), " and "))
 	}
-	if err := c.awaitQueued(ctx, id); err != nil {
+	if err := c.AwaitSubmitted(ctx, id); err != nil {
 		return nil, err
 	}
 

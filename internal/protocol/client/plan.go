@@ -10,6 +10,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
 	"github.com/wordmill/wordmill/internal/reading/planner"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 // Plan is a request whose input has been found, ready to be submitted.
@@ -25,22 +26,33 @@ type Plan struct {
 	release func()
 }
 
-// Prepare lists the input and checks OUT. It needs no queue, and leaves no trace.
+// Prepare lists the input and checks OUT. A client with no queue can only outline the plan, and leaves no trace.
+// Any other also makes the bucket of scratch.
 func (c Client) Prepare(ctx context.Context, request Request) (_ *Plan, err error) {
 	p := &Plan{OnUpload: func(int64) {}, client: c, request: request, release: func() {}}
 	spec := p.newSpec("")
-	// With a key, what OUT holds may be the very result that is asked for.
-	if request.Key == "" {
-		if err := destination.Of(spec, nil, c.Store).Check(ctx); err != nil {
-			return nil, err
-		}
-	}
 	wanted := planner.Request{Inputs: request.Inputs, Stdin: request.Stdin, Out: request.Out, Report: request.Report, SpillDir: c.SpillDir}
 	if spec.Embedded {
 		wanted.Cores = c.Embedded.Cores
 	}
-	p.Listing, err = planner.List(ctx, c.Store, spec, wanted)
+	err = overlap.Run(ctx, func(ctx context.Context) error {
+		if request.Key != "" {
+			return nil // What OUT holds may be the very result that is asked for.
+		}
+		return destination.Of(spec, nil, c.Store).Check(ctx)
+	}, func(ctx context.Context) (err error) {
+		p.Listing, err = planner.List(ctx, c.Store, spec, wanted)
+		return err
+	}, func(ctx context.Context) error {
+		if c.Queue == nil {
+			return nil
+		}
+		return c.Store.MakeBucket(ctx, c.Scratch)
+	})
 	if err != nil {
+		if p.Listing != nil {
+			p.Listing.Close()
+		}
 		return nil, err
 	}
 	p.request.Reading, p.request.Summed = p.Spec().Reading, p.Spec().Summed
@@ -66,10 +78,9 @@ func (p *Plan) Outline() (job.Spec, error) {
 }
 
 func (p *Plan) newSpec(id job.ID) job.Spec {
-	const shownInputs = 5
 	s := p.request.Spec
 	s.ID, s.Edition, s.Embedded, s.Scratch = id, job.CurrentEdition, p.client.Embedded != nil, p.client.Scratch
-	s.Inputs, s.MoreInputs = s.Inputs[:min(len(s.Inputs), shownInputs)], max(0, len(s.Inputs)-shownInputs)
+	s.KeepFirstInputs()
 	s.MergeTasks, s.Sketch = 0, job.Sketching{} // These depend on the splits.
 	return destination.Choose(s)
 }
@@ -82,7 +93,7 @@ func (p *Plan) sized(spec job.Spec, mapTasks int) job.Spec {
 	}
 	spec.MergeTasks = cmp.Or(min(p.request.MergeTasks, mapTasks), mergeTasks(spec))
 	spec.Sketch = p.sketching(spec)
-	spec.Lane = chooseLane(spec, p.Work())
+	spec.Lane = cmp.Or(spec.Lane, chooseLane(spec, p.Work()))
 	spec.ScratchEstimate = p.estimateScratch(spec)
 	return spec
 }

@@ -31,6 +31,7 @@ type tracker struct {
 
 	mu      sync.Mutex
 	reports progress.Reports
+	peaks   progress.Peaks
 	commits uint64
 	// heard is when the last report came, or else when the tracker started.
 	heard time.Time
@@ -40,7 +41,7 @@ type tracker struct {
 
 // track calls show until ctx ends.
 func (c Client) track(ctx context.Context, spec job.Spec, show func(Progress)) {
-	t := &tracker{spec: spec, queue: c.Queue, heard: time.Now()}
+	t := &tracker{spec: spec, queue: c.Queue, heard: time.Now(), peaks: progress.Peaks{}}
 	stop, _ := c.Queue.HearReports(spec.ID, t.hear)
 	defer stop()
 	// A request to NATS blocks during an outage, which must not freeze the display.
@@ -104,7 +105,7 @@ func (t *tracker) progress() Progress {
 	defer t.mu.Unlock()
 	t.reports.Expire(time.Now().Add(-t.queue.Timing().ReportExpiry()))
 	phase, committed := t.spec.PhaseAfter(t.commits)
-	p := Progress{Phase: t.reports.Phase(t.spec, phase, committed)}
+	p := Progress{Phase: t.peaks.Hold(t.reports.Phase(t.spec, phase, committed))}
 	if fleet, asked := t.fleet[phase.Kind()]; asked || !t.reports.Silent() {
 		p.Holdup = t.reports.Holdup(t.spec, phase, fleet)
 	}

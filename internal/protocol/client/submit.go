@@ -10,16 +10,15 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/destination"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 // Submit starts the job, or finds the one that its key stands for. Once it has
 // returned, the job comes to an end whatever becomes of this process.
 func (p *Plan) Submit(ctx context.Context) (*Job, error) {
-	if err := p.client.Store.MakeBucket(ctx, p.client.Scratch); err != nil {
-		return nil, err
-	}
 	if p.request.Key != "" {
 		return p.submitOnce(ctx)
 	}
@@ -70,37 +69,58 @@ func (p *Plan) start(ctx context.Context, spec job.Spec, takeKey func(context.Co
 func (p *Plan) queueTasks(ctx context.Context, spec job.Spec) (job.Spec, error) {
 	c := p.client
 	slots := p.startCountingSlots(ctx)
-	reservation, err := c.Reserve(ctx, spec)
-	if p.release = reservation.Release; err != nil {
-		return spec, err
-	}
-	spec = reservation.Spec
-	planned, err := p.provideInput(ctx, spec, slots)
-	if err != nil {
-		return spec, err
-	}
-	for digest, data := range p.request.Lists {
-		if err := c.Store.Put(ctx, spec.Attachment(digest), data); err != nil {
-			return spec, err
+	var reserved destination.Reservation
+	var splits []job.Extent
+	err := overlap.Run(ctx, func(ctx context.Context) (err error) {
+		reserved, err = c.Reserve(ctx, spec)
+		p.release = reserved.Release
+		return err
+	}, func(ctx context.Context) (err error) {
+		splits, err = p.storeInput(ctx, spec, slots)
+		return err
+	}, func(ctx context.Context) error {
+		if !spec.IsFetched() || spec.Embedded {
+			return nil
 		}
-	}
-	p.request.Lists.Free()
-	splits, err := p.writeSplits(ctx, spec.Plan(), planned)
+		return c.Queue.MarkUnfetched(ctx, spec.ID)
+	})
 	if err != nil {
 		return spec, err
 	}
-	spec = p.sized(spec, len(splits))
+	spec = p.sized(reserved.Spec, len(splits))
+
 	if err := c.advance(ctx, spec, job.Submitting); err != nil {
 		return spec, err
 	}
-	if err := c.Queue.CreateLedger(ctx, spec.ID); err != nil {
+	probed := spec
+	err = overlap.Run(ctx, func(ctx context.Context) (err error) {
+		probed, err = c.Destination(spec).Probe(ctx)
+		return c.unlessEnded(ctx, spec.ID, err)
+	}, func(ctx context.Context) error {
+		if err := c.Queue.CreateLedger(ctx, spec.ID); err != nil {
+			return err
+		}
+		return c.Queue.PublishTasks(ctx, spec, spec.FirstPhase(), splits)
+	})
+	if err != nil {
 		return spec, err
 	}
-	if err := c.Queue.PublishTasks(ctx, spec, spec.FirstPhase(), splits); err != nil {
-		return spec, err
+	return probed, c.unlessEnded(ctx, spec.ID, c.advance(ctx, probed, job.Running))
+}
+
+// storeInput puts all that the first tasks read in scratch, and returns where each one's split is.
+func (p *Plan) storeInput(ctx context.Context, spec job.Spec, slots func() int) ([]job.Extent, error) {
+	planned, err := p.provideInput(ctx, spec, slots)
+	if err != nil {
+		return nil, err
 	}
-	// By now quick workers may have taken the job further, even to its end. Wait will say so.
-	return spec, unlessEnded(c.advance(ctx, spec, job.Running))
+	for digest, data := range p.request.Lists {
+		if err := p.client.Store.Put(ctx, spec.Attachment(digest), data); err != nil {
+			return nil, err
+		}
+	}
+	p.request.Lists.Free()
+	return p.writeSplits(ctx, spec.Plan(), planned)
 }
 
 // advance stores the spec and the state of a job that is still submitting.
@@ -118,11 +138,15 @@ func (c Client) advance(ctx context.Context, spec job.Spec, state job.State) err
 	return err
 }
 
-func unlessEnded(err error) error {
-	if errors.Is(err, queue.ErrJobEnded) {
+// unlessEnded drops the error of a job that quick workers have failed already. Wait will give their cause. A refusal of OUT comes first, though.
+func (c Client) unlessEnded(ctx context.Context, id job.ID, failure error) error {
+	if failure == nil || errors.Is(failure, store.ErrDenied) || errors.Is(failure, destination.ErrRefused) {
+		return failure
+	}
+	if record, err := c.Queue.Status(ctx, id); err == nil && record.Value.State.Ended() {
 		return nil
 	}
-	return err
+	return failure
 }
 
 // writeSplits stores the splits one after another, and returns where each is.

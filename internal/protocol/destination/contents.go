@@ -11,6 +11,7 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 	"github.com/wordmill/wordmill/internal/support/spill"
 )
 
@@ -62,33 +63,39 @@ func (b base) checkName(name string) error {
 
 // oldResult names the files in OUT that the job may replace, and refuses an OUT
 // that holds any other. _SUCCESS comes first, because it must be deleted first.
-func (b base) oldResult(ctx context.Context) (names []string, _ error) {
-	out := b.spec.Out
-	// A policy that grants out/* denies a look at the key out itself.
-	switch _, err := b.files.Stat(ctx, out); {
+func (b base) oldResult(ctx context.Context) (names []string, err error) {
+	err = overlap.Run(ctx, b.refuseFile, func(ctx context.Context) error {
+		for object, err := range b.files.List(ctx, b.spec.Out) {
+			if err != nil {
+				return err
+			}
+			name, _ := object.Location.Below(b.spec.Out)
+			if name == spill.LockName || probePattern.MatchString(name) || pathfilter.IsFromFileManager(name) {
+				continue
+			}
+			if err := b.checkName(name); err != nil {
+				return err
+			}
+			if name == result.SuccessName {
+				names = slices.Insert(names, 0, name)
+			} else {
+				names = append(names, name)
+			}
+		}
+		return nil
+	})
+	return names, err
+}
+
+func (b base) refuseFile(ctx context.Context) error {
+	switch _, err := b.files.Stat(ctx, b.spec.Out); {
 	case err == nil:
-		return nil, refusef("OUT %s is a file: name a new or empty folder", out)
-	case !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrDenied):
-		return nil, err
+		return refusef("OUT %s is a file: name a new or empty folder", b.spec.Out)
+	case errors.Is(err, store.ErrDenied): // A policy that grants out/* denies a look at the key out itself.
+		return nil
+	default:
+		return unlessMissing(err)
 	}
-	for object, err := range b.files.List(ctx, out) {
-		if err != nil {
-			return nil, err
-		}
-		name, _ := object.Location.Below(out)
-		if name == spill.LockName || probePattern.MatchString(name) || pathfilter.IsFromFileManager(name) {
-			continue
-		}
-		if err := b.checkName(name); err != nil {
-			return nil, err
-		}
-		if name == result.SuccessName {
-			names = slices.Insert(names, 0, name)
-		} else {
-			names = append(names, name)
-		}
-	}
-	return names, nil
 }
 
 // IsIntact reports whether a job's result is still in S3 as it was published: no

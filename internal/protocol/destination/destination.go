@@ -7,7 +7,7 @@
 //	folder    a local folder, which the workers inside submit write to
 //	fetched   a folder in scratch, which submit then copies to a local OUT or prints
 //
-// Submit calls Check, Reserve and Deliver. Workers call Stage and Publish. Whoever
+// Submit calls Check, Reserve, Probe and Deliver. Workers call Stage and Publish. Whoever
 // sees the job end calls Recover. Any call may be cut short, repeated, or made
 // long after the job has ended, and must then do no harm.
 package destination
@@ -30,6 +30,10 @@ type Destination interface {
 	// Reserve keeps other jobs out, and then checks OUT for certain. The job's
 	// status must exist. If another job has OUT, the error is a HeldError.
 	Reserve(ctx context.Context) (Reservation, error)
+
+	// Probe finds out how the result can be published, and returns the job's spec with
+	// that. The job must have its reservation. Its tasks may be running meanwhile.
+	Probe(ctx context.Context) (job.Spec, error)
 
 	// Stage writes one output file, which stays invisible until it is published.
 	Stage(ctx context.Context, name string, write func(io.Writer) error) (job.Handle, error)
@@ -96,6 +100,9 @@ type base struct {
 }
 
 func (b base) unchanged() Reservation { return Reservation{Spec: b.spec, Release: func() {}} }
+
+// Probe has nothing to find out, except in a prefix.
+func (b base) Probe(context.Context) (job.Spec, error) { return b.spec, nil }
 
 // MakeRoom has nothing to do, except in a prefix.
 func (base) MakeRoom(context.Context) error { return nil }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -63,7 +64,7 @@ func (f fetched) Deliver(ctx context.Context, stdout io.Writer) error {
 }
 
 func (f fetched) Recover(ctx context.Context, status job.Status) error {
-	err := errors.Join(f.clearWork(ctx), f.discardUnrecorded(ctx, func(context.Context) (bool, error) { return true, nil }))
+	err := f.clear(ctx, func(context.Context) (bool, error) { return true, nil })
 	if status.State == job.Succeeded {
 		return err
 	}
@@ -88,16 +89,20 @@ func (f fetched) download(ctx context.Context) error {
 		return err
 	}
 
-	var staged []job.Handle
-	defer func() { _ = forEach(context.WithoutCancel(ctx), staged, f.files.Discard) }() // If this fails, the next job in OUT does it.
-	for _, name := range result.FileNames(f.spec) {
-		handle, err := store.StageWith(ctx, f.files, local.spec.Out.Join(name), func(w io.Writer) error {
+	names := result.FileNames(f.spec)
+	staged := make([]job.Handle, len(names))
+	defer func() {
+		begun := slices.DeleteFunc(staged, func(h job.Handle) bool { return h.Upload == "" })
+		_ = forEach(context.WithoutCancel(ctx), begun, f.files.Discard) // If this fails, the next job in OUT does it.
+	}()
+	err = forEach(ctx, names, func(ctx context.Context, name string) (err error) {
+		staged[slices.Index(names, name)], err = store.StageWith(ctx, f.files, local.spec.Out.Join(name), func(w io.Writer) error {
 			return store.Copy(ctx, w, f.files, f.spec.Out.Join(name))
 		})
-		if err != nil {
-			return err
-		}
-		staged = append(staged, handle)
+		return err
+	})
+	if err != nil {
+		return err
 	}
 
 	// The remaining steps are quick. They ignore ctx, because stopping half-way would lose both results.

@@ -31,12 +31,14 @@ type kind struct {
 }
 
 var kinds = map[string]kind{
-	"prefix":                            {outOnS3: true},
-	"prefix, embedded":                  {outOnS3: true, embedded: true},
-	"prefix, the condition ignored":     {outOnS3: true, store: (*testenv.MinIO).IgnoreConditions},
-	"prefix, the condition unsupported": {outOnS3: true, embedded: true, store: (*testenv.MinIO).RefuseConditions},
-	"folder":                            {embedded: true},
-	"fetched":                           {},
+	"prefix":                        {outOnS3: true},
+	"prefix, embedded":              {outOnS3: true, embedded: true},
+	"prefix, the condition ignored": {outOnS3: true, store: (*testenv.MinIO).IgnoreConditions},
+	"prefix, the condition unsupported": {outOnS3: true, embedded: true, store: func(_ *testenv.MinIO, r *http.Request) testenv.Fault {
+		return testenv.RefuseConditions(http.StatusBadRequest)(r)
+	}},
+	"folder":  {embedded: true},
+	"fetched": {},
 }
 
 // place is a user's OUT, with a store and a scratch for the jobs that write there.
@@ -166,6 +168,9 @@ func (j *testJob) moveTo(state job.State) job.Status {
 func (j *testJob) reserve() error {
 	r, err := j.destination().Reserve(j.t.Context())
 	j.spec, j.release = r.Spec, sync.OnceFunc(r.Release)
+	if err == nil {
+		j.spec, err = j.destination().Probe(j.t.Context())
+	}
 	return err
 }
 

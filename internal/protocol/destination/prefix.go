@@ -41,8 +41,7 @@ func (p prefix) Reserve(ctx context.Context) (Reservation, error) {
 	}
 	// With nothing to replace, the job needs no right to delete.
 	p.spec.Overwrite = len(old) > 0
-	p.spec.Unconditional, err = p.lacksCreateOnly(ctx)
-	return p.unchanged(), err
+	return p.unchanged(), nil
 }
 
 func (p prefix) Publish(ctx context.Context, staged []job.Handle, rewrite Rewrite) error {
@@ -70,13 +69,17 @@ func (p prefix) Publish(ctx context.Context, staged []job.Handle, rewrite Rewrit
 }
 
 func (p prefix) Recover(ctx context.Context, status job.Status) error {
-	return errors.Join(p.clearWork(ctx), p.discardUnrecorded(ctx, func(ctx context.Context) (bool, error) {
+	// A quick task may have failed the job, and removed its records, just before submit wrote the probe.
+	if status.State != job.Succeeded && p.spec.MapTasks > 0 {
+		_ = p.deleteIfThere(ctx, p.spec.Out.Join(probeName(p.spec.ID))) // If it has a record, the next step reports any failure.
+	}
+	return p.clear(ctx, func(ctx context.Context) (bool, error) {
 		// A claim means nothing to a job that uses another NATS, and such a job may be about to publish.
 		if status.State != job.Succeeded && (p.spec.Embedded || status.OutTaken) {
 			return false, nil
 		}
 		return p.queue.HoldsClaim(ctx, p.spec.Out, p.spec.ID)
-	}))
+	})
 }
 
 // isPublished reports whether a handle's file is visible. Another file in its place gives store.ErrTaken.

@@ -9,10 +9,11 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 // Some stores ignore the condition that makes a publish create-only, and others
-// refuse it. Reserve finds that out before the counting, with a probe object in OUT.
+// refuse it. Submit finds that out while the first tasks run, with a probe object in OUT.
 // The probe is named after its job, so deleting it late harms nobody. It has an
 // upload record, by which Recover finds it.
 
@@ -20,8 +21,7 @@ var probePattern = regexp.MustCompile(`^\.wordmill-\d{8}-\d{6}-[a-z0-9]{10}\.pro
 
 func probeName(id job.ID) string { return ".wordmill-" + string(id) + ".probe" }
 
-// lacksCreateOnly tries to publish over an object, which a store ought to refuse.
-func (p prefix) lacksCreateOnly(ctx context.Context) (bool, error) {
+func (p prefix) Probe(ctx context.Context) (job.Spec, error) {
 	name := probeName(p.spec.ID)
 	at := p.spec.Out.Join(name)
 	// Deleting what does not exist yet shows whether the probe could be removed again.
@@ -31,21 +31,35 @@ func (p prefix) lacksCreateOnly(ctx context.Context) (bool, error) {
 		probe, err = p.Stage(ctx, name, Empty)
 	}
 	if errors.Is(err, store.ErrDenied) {
-		return false, p.checkWithoutProbe(ctx, at, err)
+		return p.spec, p.checkWithoutProbe(ctx, at, err)
 	}
 	if err != nil {
-		return false, err
+		return p.spec, err
 	}
-
 	if err = p.files.Put(ctx, at, nil); err == nil {
-		err = p.files.Publish(ctx, probe)
+		p.spec.Unconditional, err = p.publishOver(ctx, probe)
 	}
-	lacks := err == nil || errors.Is(err, errors.ErrUnsupported)
-	// A conflict, which shows as a damaged upload, also proves that the store looked at the condition.
-	if _, conflict := errors.AsType[store.DamagedError](err); lacks || conflict || errors.Is(err, store.ErrTaken) {
-		err = nil
+	// A delete that waited for the discard would be no safer, since nobody else publishes the probe.
+	return p.spec, errors.Join(err, overlap.Run(ctx,
+		func(ctx context.Context) error { return p.files.Discard(ctx, probe) },
+		func(ctx context.Context) error { return p.files.Delete(ctx, at) }))
+}
+
+// publishOver tries to publish over an object, which a store ought to refuse.
+func (p prefix) publishOver(ctx context.Context, probe job.Handle) (lacksCreateOnly bool, _ error) {
+	err := p.files.Publish(ctx, probe)
+	_, conflict := errors.AsType[store.DamagedError](err)
+	switch {
+	case err == nil, errors.Is(err, errors.ErrUnsupported):
+		return true, nil
+	case conflict: // This also proves that the store looked at the condition.
+		return false, nil
+	case !errors.Is(err, store.ErrTaken):
+		return false, err
+	case p.spec.Overwrite && errors.Is(p.files.Replace(ctx, probe), store.ErrDenied):
+		return false, refusef("the policy of the bucket of OUT %s lets no object be replaced, so --overwrite cannot work there: choose a new OUT", p.spec.Out)
 	}
-	return lacks, errors.Join(err, p.discard(ctx, []job.Handle{probe}))
+	return false, nil
 }
 
 // checkWithoutProbe refuses what is sure to fail when submit may not write or delete

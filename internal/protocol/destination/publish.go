@@ -11,6 +11,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 	"github.com/wordmill/wordmill/internal/support/panics"
 )
 
@@ -52,8 +53,9 @@ func (b base) publishAll(ctx context.Context, staged []job.Handle, rewrite Rewri
 }
 
 // publishInOrder publishes the first part alone, so that of two racing jobs only one gets any further.
-// The manifest counts as one of the other parts. _SUCCESS goes last, once all have been seen to be there.
-func (b base) publishInOrder(ctx context.Context, parts []job.Handle, success job.Handle, publish publishFile) error {
+// _SUCCESS goes last, once all the parts have been seen to be there. The files end with the manifest, if the job has one.
+func (b base) publishInOrder(ctx context.Context, files []job.Handle, success job.Handle, publish publishFile) error {
+	parts, manifest := files[:b.spec.Parts()], files[b.spec.Parts():]
 	if _, err := b.missingParts(ctx, parts); err != nil {
 		return err
 	}
@@ -63,12 +65,17 @@ func (b base) publishInOrder(ctx context.Context, parts []job.Handle, success jo
 	if err := forEach(ctx, parts[1:], publish); err != nil {
 		return err
 	}
-	missing, err := b.missingParts(ctx, parts)
+	err := overlap.Run(ctx, func(ctx context.Context) error {
+		missing, err := b.missingParts(ctx, parts)
+		if err != nil {
+			return err
+		}
+		// This fails for a part that someone has deleted or replaced, and not for one that a listing merely omits.
+		return forEach(ctx, missing, publish)
+	}, func(ctx context.Context) error {
+		return forEach(ctx, manifest, publish)
+	})
 	if err != nil {
-		return err
-	}
-	// This fails for a part that someone has deleted or replaced, and not for one that a listing merely omits.
-	if err := forEach(ctx, missing, publish); err != nil {
 		return err
 	}
 	return publish(ctx, success)
@@ -82,7 +89,7 @@ func (b base) missingParts(ctx context.Context, parts []job.Handle) ([]job.Handl
 		if err != nil {
 			return nil, err
 		}
-		if name, _ := object.Location.Below(b.spec.Out); !result.IsPartName(name) && name != result.ManifestName {
+		if name, _ := object.Location.Below(b.spec.Out); !result.IsPartName(name) {
 			continue
 		}
 		if !slices.ContainsFunc(parts, func(h job.Handle) bool { return h.Location == object.Location }) {

@@ -9,7 +9,20 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
+
+// clear is clearWork and discardUnrecorded. Neither depends on the other's success.
+func (b base) clear(ctx context.Context, allowed func(context.Context) (bool, error)) error {
+	var workErr error
+	err := overlap.Run(ctx, func(ctx context.Context) error {
+		workErr = b.clearWork(ctx)
+		return nil
+	}, func(ctx context.Context) error {
+		return b.discardUnrecorded(ctx, allowed)
+	})
+	return errors.Join(workErr, err)
+}
 
 // clearWork discards the uploads that an ended job began, and deletes its working folder.
 func (b base) clearWork(ctx context.Context) error {
@@ -27,15 +40,19 @@ func (b base) discard(ctx context.Context, uploads []job.Handle) error {
 		if name := path.Base(string(upload.Location)); name != lockName(b.spec.ID) && name != probeName(b.spec.ID) {
 			continue
 		}
-		// Submit has usually deleted the object already, and a worker may lack the right to try.
-		if _, err := b.files.Stat(ctx, upload.Location); errors.Is(err, store.ErrNotFound) {
-			continue
-		}
-		if err := b.files.Delete(ctx, upload.Location); err != nil {
+		if err := b.deleteIfThere(ctx, upload.Location); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// deleteIfThere looks first, because submit has usually deleted the object already, and a worker may lack the right to try.
+func (b base) deleteIfThere(ctx context.Context, at job.Location) error {
+	if _, err := b.files.Stat(ctx, at); errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return b.files.Delete(ctx, at)
 }
 
 // deleteWork deletes the job's working folder. If the uploads could not be dealt

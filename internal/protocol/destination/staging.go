@@ -6,10 +6,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 // A pending upload does not say whose it is, and its writer may die at any moment.
@@ -19,34 +21,48 @@ const recordsFolder = "staged"
 
 // Stage implements Destination.
 func (b base) Stage(ctx context.Context, name string, write func(io.Writer) error) (job.Handle, error) {
-	upload, err := b.files.Stage(ctx, b.spec.Out.Join(name))
-	if err != nil {
-		return job.Handle{}, err
-	}
-	return b.fill(ctx, upload, write)
+	return b.fill(ctx, func() (store.Upload, error) { return b.files.Stage(ctx, b.spec.Out.Join(name)) }, write)
 }
 
 // restager stages a file in the place of a damaged upload.
 func (b base) restager(damaged job.Handle) Stager {
 	return func(ctx context.Context, write func(io.Writer) error) (job.Handle, error) {
-		upload, err := b.files.Restage(ctx, damaged)
-		if err != nil {
-			return job.Handle{}, err
-		}
-		return b.fill(ctx, upload, write)
+		return b.fill(ctx, func() (store.Upload, error) { return b.files.Restage(ctx, damaged) }, write)
 	}
 }
 
-func (b base) fill(ctx context.Context, upload store.Upload, write func(io.Writer) error) (job.Handle, error) {
-	defer upload.Abort()
-	if err := b.record(ctx, upload.Handle()); err != nil {
-		return job.Handle{}, err
-	}
-	if err := write(upload); err != nil {
+// fill begins and records an upload while write is fetching what it needs for its first bytes.
+func (b base) fill(ctx context.Context, begin func() (store.Upload, error), write func(io.Writer) error) (job.Handle, error) {
+	var upload store.Upload
+	recorded := sync.OnceValue(func() (err error) {
+		if upload, err = begin(); err != nil {
+			upload = nil
+			return err
+		}
+		return b.record(ctx, upload.Handle())
+	})
+	defer func() {
+		if upload != nil {
+			upload.Abort()
+		}
+	}()
+	err := overlap.Run(ctx, func(context.Context) error { return recorded() }, func(context.Context) error {
+		return write(writerFunc(func(data []byte) (int, error) {
+			if err := recorded(); err != nil {
+				return 0, err
+			}
+			return upload.Write(data)
+		}))
+	})
+	if err != nil {
 		return job.Handle{}, err
 	}
 	return upload.Finish()
 }
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
 
 // Empty is the content of _SUCCESS.
 func Empty(io.Writer) error { return nil }
@@ -65,14 +81,14 @@ func (b base) record(ctx context.Context, handle job.Handle) error {
 
 // recordedUploads lists the uploads that a job has begun, whatever became of them.
 func (b base) recordedUploads(ctx context.Context) ([]job.Handle, error) {
-	records, err := b.list(ctx, b.spec.Work().Join(recordsFolder))
+	records, err := b.objects(ctx, b.spec.Work().Join(recordsFolder))
 	if err != nil {
 		return nil, err
 	}
 	found := make(chan job.Handle, len(records))
-	err = forEach(ctx, records, func(ctx context.Context, at job.Location) error {
+	err = forEach(ctx, records, func(ctx context.Context, object store.Object) error {
 		var record bytes.Buffer
-		if err := store.Copy(ctx, &record, b.files, at); err != nil {
+		if err := store.CopyListed(ctx, &record, b.files, object); err != nil {
 			return unlessMissing(err) // Another process has just cleaned up.
 		}
 		handle, err := job.Decode[job.Handle](record.Bytes())
@@ -89,15 +105,24 @@ func (b base) recordedUploads(ctx context.Context) ([]job.Handle, error) {
 	return handles, err
 }
 
-// list names all that is below a folder. A bucket that is gone holds nothing.
-func (b base) list(ctx context.Context, folder job.Location) (all []job.Location, _ error) {
+// objects finds all that is below a folder. A bucket that is gone holds nothing.
+func (b base) objects(ctx context.Context, folder job.Location) (all []store.Object, _ error) {
 	for object, err := range b.files.List(ctx, folder) {
 		if err != nil {
 			return nil, unlessMissing(err)
 		}
-		all = append(all, object.Location)
+		all = append(all, object)
 	}
 	return all, nil
+}
+
+// list is objects, by their locations.
+func (b base) list(ctx context.Context, folder job.Location) (all []job.Location, _ error) {
+	objects, err := b.objects(ctx, folder)
+	for _, object := range objects {
+		all = append(all, object.Location)
+	}
+	return all, err
 }
 
 func unlessMissing(err error) error {

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
@@ -38,6 +39,23 @@ func (s System) FailIfAbandoned(ctx context.Context, seen queue.Record[job.Statu
 	return s.stop(ctx, seen.Value.Spec.ID, job.Failed, errAbandoned, func(record *queue.Record[job.Status]) bool {
 		return record.Revision == seen.Revision
 	})
+}
+
+// AwaitSubmitted waits until a job no longer depends on its submit. If that has died, there
+// may be no task that makes an autoscaler start a worker, and so nobody else to end the job.
+func (s System) AwaitSubmitted(ctx context.Context, id job.ID) error {
+	for {
+		record, err := s.Queue.Status(ctx, id)
+		if err != nil || record.Value.State != job.Submitting {
+			return err
+		}
+		switch _, err := s.FailIfAbandoned(ctx, record); {
+		case errors.Is(err, queue.ErrDenied): // this user may not record the failure
+			return fmt.Errorf("submit stopped before it had queued the whole of job %s", id)
+		case err != nil:
+			return err
+		}
+	}
 }
 
 // Reserve reserves a job's destination, and takes it over from a job that has

@@ -12,6 +12,7 @@ import (
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/reading/compressed/bzip2"
 	"github.com/wordmill/wordmill/internal/result"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 var errTotalOverflows = errors.New("the total of all counts does not fit in 64 bits")
@@ -32,13 +33,17 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	}
 	parts, marker := staged[:spec.Parts()], staged[spec.Parts()]
 	manifest := result.NewManifest(spec, total.Counters, parts)
-	stagedManifest, err := s.stageManifest(ctx, spec, manifest)
-	if err != nil {
+	var stagedManifest job.Handle
+	err = overlap.Run(ctx, func(ctx context.Context) error {
+		return s.AwaitSubmitted(ctx, spec.ID)
+	}, func(ctx context.Context) (err error) {
+		stagedManifest, err = s.stageManifest(ctx, spec, manifest)
 		return err
-	}
-
-	// The counts are right without a profile, so its failure must not end the job. A report then says what it lacks.
-	if err := s.storeProfile(ctx, spec, tallies); err != nil && ctx.Err() != nil {
+	}, func(ctx context.Context) error {
+		_ = s.storeProfile(ctx, spec, tallies) // The counts are right without it. A report then says what it lacks.
+		return context.Cause(ctx)
+	})
+	if err != nil {
 		return err
 	}
 
@@ -61,7 +66,8 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	if spec.HasManifest() {
 		staged = slices.Insert(staged, len(parts), status.Manifest)
 	}
-	err = s.Destination(spec).Publish(ctx, staged, func(ctx context.Context, file int, stage destination.Stager) (job.Handle, error) {
+	// The task may have read its spec before submit had probed OUT.
+	err = s.Destination(status.Spec).Publish(ctx, staged, func(ctx context.Context, file int, stage destination.Stager) (job.Handle, error) {
 		if file == len(parts) {
 			return stage(ctx, manifest.Write)
 		}

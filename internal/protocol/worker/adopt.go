@@ -5,7 +5,6 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/queue"
-	"github.com/wordmill/wordmill/internal/support/sleep"
 )
 
 // adopt takes over a job of an earlier edition, so that the workers of that edition leave it. The job is
@@ -20,20 +19,16 @@ func (a *attempt) adopt(ctx context.Context, ledger *queue.Ledger) error {
 			}
 		}
 	}
-	for q := a.system.Queue; ; {
-		// The job's own submit may be unable to read an adopted status, so it must have finished queueing.
-		status, err := q.UpdateStatus(ctx, a.task.Job, func(record *queue.Record[job.Status]) bool {
-			adopts := record.Value.State == job.Running && record.Value.AdoptedBy < job.CurrentEdition
-			if adopts {
-				record.Value.AdoptedBy = job.CurrentEdition
-			}
-			return adopts
-		})
-		if err != nil || status.State != job.Submitting {
-			return err
-		}
-		if err := sleep.For(ctx, q.Timing().LivenessCheck()); err != nil {
-			return err
-		}
+	// The job's own submit may be unable to read an adopted status, so it must have finished queueing.
+	if err := a.system.AwaitSubmitted(ctx, a.task.Job); err != nil {
+		return err
 	}
+	_, err := a.system.Queue.UpdateStatus(ctx, a.task.Job, func(record *queue.Record[job.Status]) bool {
+		adopts := record.Value.State == job.Running && record.Value.AdoptedBy < job.CurrentEdition
+		if adopts {
+			record.Value.AdoptedBy = job.CurrentEdition
+		}
+		return adopts
+	})
+	return err
 }

@@ -39,8 +39,8 @@ type attempt struct {
 	staged []job.Handle
 	// done and total are bytes of the task's input.
 	done, total atomic.Int64
-	// written is set once the task has a commit, and committed if that is this attempt's.
-	written, committed atomic.Bool
+	// committing is set once the attempt offers a commit, written once the task has one, and committed if that is this attempt's.
+	committing, written, committed atomic.Bool
 	// firstInput is the first file of a map task's split, once that is known.
 	firstInput job.Location
 
@@ -177,8 +177,13 @@ func (a *attempt) nameWorker(failure error) error {
 }
 
 func (a *attempt) end(ctx context.Context, status job.Status) error {
-	if status.State != job.Succeeded {
+	switch {
+	case status.State != job.Succeeded:
 		a.log.Info("job "+string(status.State), "cause", status.Error)
+	case a.committed.Load() && a.system.Embedded != nil:
+		return nil // Its submit cleans up.
+	case a.committed.Load():
+		a.staged = nil // They are published.
 	}
 	err := errors.Join(a.discardOwn(ctx), a.system.End(ctx, status))
 	if err != nil && ctx.Err() == nil {
@@ -260,6 +265,7 @@ func (a *attempt) report() {
 	}
 	total := a.total.Load()
 	a.system.Queue.Report(job.Report{
-		Task: a.task, Worker: a.Name, Done: min(a.done.Load(), total), Total: total, Committed: a.committed.Load(), Outage: a.StoreOutage(),
+		Task: a.task, Worker: a.Name, Done: min(a.done.Load(), total), Total: total, Outage: a.StoreOutage(),
+		Committing: a.committing.Load(), Committed: a.committed.Load(),
 	})
 }

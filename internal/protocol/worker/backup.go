@@ -42,12 +42,12 @@ func (a *attempt) watchPace(ctx context.Context, ledger *queue.Ledger, stopWriti
 		if a.hasBackup.Load() {
 			continue
 		}
-		detector.add(sample{time.Since(started), a.done.Load(), a.total.Load(), a.meter.Waiting(), a.meter.Moved()})
+		detector.add(sample{time.Since(started), a.done.Load(), a.total.Load(), a.meter.Waiting(), a.meter.Moved(), a.distance.isFar.Load()})
 		if writing {
 			detector.compare(ctx, a.system.Queue, a.spec, a.task.Phase)
 		}
 		// The other tasks' times say nothing about writing an index or publishing.
-		if verdict := detector.verdict(); verdict.onStore || writing && verdict.cause != "" {
+		if verdict := detector.verdict(); verdict.onStore || verdict.onNATS || writing && verdict.cause != "" {
 			a.askForBackup(ctx, verdict)
 		} else {
 			a.lagStart.Store(nil)
@@ -81,7 +81,7 @@ func mayBackUp(task job.Task) func(job.Presence) bool {
 func mayStartBackup(task job.Task, verdict lag, self job.Presence, peers []job.Presence) bool {
 	suitable, free := 0, 0
 	for _, p := range peers {
-		if mayBackUp(task)(p) {
+		if mayBackUp(task)(p) && (!verdict.onNATS || isNearer(self.Latency)(p)) {
 			suitable, free = suitable+1, free+p.FreeSlots()
 		}
 	}

@@ -161,7 +161,10 @@ func (w *Worker) askStore(ctx context.Context, near job.Location) (silent bool, 
 // shouldPull is false for an unready worker, unless no worker is ready. Someone
 // must then take a task, to fail its job with the cause or to wait out an outage.
 func (w *Worker) shouldPull(ctx context.Context) bool {
-	return w.Unready() == "" || slices.ContainsFunc(w.Kinds, func(kind job.Kind) bool {
+	if w.Unready() == "" {
+		return !w.distance.standsBy.Load()
+	}
+	return slices.ContainsFunc(w.Kinds, func(kind job.Kind) bool {
 		return !slices.ContainsFunc(w.recentPeers(ctx, kind), job.Presence.Ready)
 	})
 }

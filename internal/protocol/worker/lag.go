@@ -34,6 +34,8 @@ type sample struct {
 	// waiting and moved are those of its store.Meter.
 	waiting bool
 	moved   int64
+	// far says that other workers are much nearer to NATS.
+	far bool
 }
 
 // lag says why an attempt needs a backup. The zero value means that it needs none.
@@ -41,6 +43,8 @@ type lag struct {
 	cause string
 	// onStore is set if the attempt is waiting for the store. It may then never finish.
 	onStore bool
+	// onNATS is set if it is waiting for a NATS that is far away.
+	onNATS bool
 }
 
 // lagDetector decides whether one attempt lags, from its samples and from the tasks of its phase that are done.
@@ -68,7 +72,10 @@ func (d *lagDetector) verdict() lag {
 	first, now := d.recent[0], d.recent[len(d.recent)-1]
 	rate := float64(now.moved-first.moved) / (now.elapsed - first.elapsed).Seconds()
 	if rate < slowLink && !slices.ContainsFunc(d.recent, func(s sample) bool { return !s.waiting }) {
-		return lag{fmt.Sprintf("it is waiting for the store, at %s/s", humanize.Bytes(uint64(rate))), true}
+		return lag{cause: fmt.Sprintf("it is waiting for the store, at %s/s", humanize.Bytes(uint64(rate))), onStore: true}
+	}
+	if now.far && now.done == first.done && !now.waiting {
+		return lag{cause: "it is waiting for NATS, which other workers reach much sooner", onNATS: true}
 	}
 	if usual := d.usualTime(now.total); usual > 0 && d.farBehind(now, usual) {
 		return lag{cause: fmt.Sprintf("it is far behind the other tasks, which took about %v", usual.Round(time.Millisecond))}

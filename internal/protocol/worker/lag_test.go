@@ -14,7 +14,14 @@ func TestWhenAnAttemptLags(t *testing.T) {
 	reading := func(bytesPerSecond float64, waiting bool) func(time.Duration) sample {
 		return func(elapsed time.Duration) sample {
 			bytes := int64(bytesPerSecond * elapsed.Seconds())
-			return sample{elapsed, bytes, size, waiting, bytes}
+			return sample{elapsed, bytes, size, waiting, bytes, false}
+		}
+	}
+	far := func(attempt func(time.Duration) sample) func(time.Duration) sample {
+		return func(elapsed time.Duration) sample {
+			s := attempt(elapsed)
+			s.far = true
+			return s
 		}
 	}
 	others := func(took time.Duration, bytes int64) []job.Commit {
@@ -35,6 +42,8 @@ func TestWhenAnAttemptLags(t *testing.T) {
 		"ten times as slow":              {reading(10<<20, false), 2 * second, others(second, size), "far behind"},
 		"ten times as much input":        {reading(10<<20, false), 9 * second, others(second, size/10), ""},
 		"a pause in its progress":        {reading(0, false), 20 * second, nil, ""},
+		"a pause, far from NATS":         {far(reading(0, false)), 2 * second, nil, "waiting for NATS"},
+		"work, far from NATS":            {far(reading(10<<20, false)), 9 * second, nil, ""},
 		"no progress for long":           {reading(0, false), 31 * second, nil, "no progress"},
 	} {
 		d := lagDetector{window: DefaultBackupAfter, compared: c.compared}

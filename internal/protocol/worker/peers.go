@@ -19,7 +19,7 @@ const (
 )
 
 // peerAnswers holds what the other workers said last. A worker asks them only
-// while it is unhealthy, has failed at a job, or is slow at a task.
+// while it is unhealthy, has failed at a job, or is slow.
 type peerAnswers struct {
 	mu              sync.Mutex
 	asked, answered time.Time
@@ -66,6 +66,7 @@ func (w *Worker) presence() job.Presence {
 		Version:     w.Version,
 		Concurrency: w.Concurrency,
 		Draining:    w.draining.Load(),
+		Latency:     w.system.Queue.Latency(),
 		Unready:     w.Unready(),
 	}
 	p.FailedTasks, p.Avoids = w.failed.list()

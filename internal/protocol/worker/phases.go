@@ -3,15 +3,17 @@ package worker
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
 	"github.com/wordmill/wordmill/internal/protocol/index"
 	"github.com/wordmill/wordmill/internal/result"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 // produce does the work that is particular to the task's phase.
-func (a *attempt) produce(ctx context.Context) (commit job.Commit, err error) {
+func (a *attempt) produce(ctx context.Context) (job.Commit, error) {
 	switch {
 	case a.task.Phase == job.Sketch:
 		return a.withSplit(ctx, a.sketchSplit)
@@ -24,23 +26,27 @@ func (a *attempt) produce(ctx context.Context) (commit job.Commit, err error) {
 	case a.task.Phase == job.Reduce && a.spec.Writing.Ranked:
 		return a.withMemoryToMerge(ctx, a.rankPartition)
 	}
-	commit, err = a.writePart(ctx, a.stager(result.PartName(a.spec.Writing, a.task.Number)))
-	// The task of the first part also stages _SUCCESS.
-	if err == nil && a.task.Number == 0 {
-		_, err = a.stager(result.SuccessName)(ctx, destination.Empty)
-	}
-	return commit, err
+	return a.stageOutput(ctx)
 }
 
-// stager writes one output file without publishing it.
-func (a *attempt) stager(name string) destination.Stager {
-	return func(ctx context.Context, write func(io.Writer) error) (job.Handle, error) {
-		handle, err := a.system.Destination(a.spec).Stage(ctx, name, write)
-		if err == nil {
-			a.staged = append(a.staged, handle)
+// stageOutput writes the task's part without publishing it. The task of the first part also stages _SUCCESS.
+func (a *attempt) stageOutput(ctx context.Context) (commit job.Commit, err error) {
+	var part, marker job.Handle
+	out := a.system.Destination(a.spec)
+	err = overlap.Run(ctx, func(ctx context.Context) (err error) {
+		commit, err = a.writePart(ctx, func(ctx context.Context, write func(io.Writer) error) (_ job.Handle, err error) {
+			part, err = out.Stage(ctx, result.PartName(a.spec.Writing, a.task.Number), write)
+			return part, err
+		})
+		return err
+	}, func(ctx context.Context) (err error) {
+		if a.task.Number == 0 {
+			marker, err = out.Stage(ctx, result.SuccessName, destination.Empty)
 		}
-		return handle, err
-	}
+		return err
+	})
+	a.staged = slices.DeleteFunc([]job.Handle{part, marker}, func(h job.Handle) bool { return h.Upload == "" })
+	return commit, err
 }
 
 // rewritePart repeats the task that wrote a part, on behalf of the attempt that is publishing it.

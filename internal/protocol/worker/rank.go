@@ -1,8 +1,11 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
 	"github.com/wordmill/wordmill/internal/job"
@@ -13,7 +16,9 @@ import (
 
 // rankPartition is the reduce task of a ranked job. It merges one partition into
 // a ranking: a run of one section, ordered from the highest count to the lowest.
-func (a *attempt) rankPartition(ctx context.Context, memory int64) (job.Commit, error) {
+func (a *attempt) rankPartition(ctx context.Context, memory int64) (commit job.Commit, err error) {
+	var puts errgroup.Group
+	defer func() { err = cmp.Or(err, puts.Wait()) }()
 	// sumShare is roughly the part of the work that comes before the ranking is written.
 	sumShare := 0.7
 	if a.spec.Writing.Top > 0 || a.spec.Writing.MinCount > 1 {
@@ -24,10 +29,10 @@ func (a *attempt) rankPartition(ctx context.Context, memory int64) (job.Commit, 
 	// Nothing is uploaded until the merge is over, so it and the sort share all the memory.
 	ranker := result.NewRanker(result.LayoutOf(a.spec), memory/2, a.SpillDir)
 	defer ranker.Close()
-	commit, err := a.sumPartition(ctx, a.merger(memory/2, func(done, total int64) {
+	commit, err = a.sumPartition(ctx, a.merger(memory/2, func(done, total int64) {
 		a.total.Store(total)
 		advanceTo(sumShare * float64(done) / float64(total))
-	}), ranker)
+	}), ranker, &puts)
 	if err != nil {
 		return commit, err
 	}

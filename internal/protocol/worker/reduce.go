@@ -1,8 +1,11 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"io"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
 	"github.com/wordmill/wordmill/internal/job"
@@ -16,6 +19,7 @@ const uploadMemory = 16 << 20
 // writePart is a task of the job's last phase. It merges its sources into a staged part.
 func (a *attempt) writePart(ctx context.Context, stage destination.Stager) (job.Commit, error) {
 	return a.withMemoryToMerge(ctx, func(ctx context.Context, memory int64) (commit job.Commit, _ error) {
+		var puts errgroup.Group
 		handle, err := stage(ctx, func(w io.Writer) error {
 			part, err := result.NewPart(w, result.LayoutOf(a.spec))
 			if err != nil {
@@ -25,7 +29,7 @@ func (a *attempt) writePart(ctx context.Context, stage destination.Stager) (job.
 			if a.task.Phase == job.Rank {
 				err = a.mergeRankings(ctx, merger, part)
 			} else {
-				commit, err = a.sumPartition(ctx, merger, part)
+				commit, err = a.sumPartition(ctx, merger, part, &puts)
 			}
 			if err != nil {
 				return err
@@ -34,12 +38,13 @@ func (a *attempt) writePart(ctx context.Context, stage destination.Stager) (job.
 			return part.Close()
 		})
 		commit.Counters.OutputBytes = handle.Size
-		return commit, err
+		return commit, cmp.Or(err, puts.Wait())
 	})
 }
 
-// sumPartition passes to a sink the total of each word in the task's partition, and leaves the partition's tally in scratch.
-func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to shuffle.Sink) (commit job.Commit, _ error) {
+// sumPartition passes to a sink the total of each word in the task's partition. It starts to store
+// the partition's tally, for which the caller waits once it has stored its own output.
+func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to shuffle.Sink, puts *errgroup.Group) (commit job.Commit, _ error) {
 	profiler := &result.Profiler{Sink: to, Layout: result.LayoutOf(a.spec)}
 	totals, err := a.merge(ctx, merger, profiler)
 	if err != nil {
@@ -53,7 +58,8 @@ func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to sh
 	}
 	stored := tally.Encode()
 	commit.TallyBytes = int64(len(stored))
-	return commit, a.system.Store.Put(ctx, a.spec.Tally(a.id), stored)
+	puts.Go(func() error { return a.system.Store.Put(ctx, a.spec.Tally(a.id), stored) })
+	return commit, nil
 }
 
 // merge merges the sections that the index gives this task.

@@ -22,14 +22,16 @@ func (a *attempt) perform(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if first, _ := a.spec.Sequences(a.task.Phase); ledger.Length < first-1 {
+	var winner queue.Entry
+	first, last := a.spec.Sequences(a.task.Phase)
+	if ledger.Length < first-1 {
 		return errTooEarly
+	} else if ledger.Length >= first {
+		if winner, err = ledger.Find(ctx, a.task); err != nil {
+			return err
+		}
 	}
-	winner, err := ledger.Find(ctx, a.task)
-	if err != nil {
-		return err
-	}
-	if _, last := a.spec.Sequences(a.task.Phase); winner.Sequence != 0 && winner.Sequence != last {
+	if winner.Sequence != 0 && winner.Sequence != last {
 		return nil // The task is done, however often its workers have crashed.
 	}
 	if winner.Sequence == 0 && a.spec.Edition != job.CurrentEdition {
@@ -92,6 +94,9 @@ func (a *attempt) writeAndCommit(ctx, writeCtx context.Context, ledger *queue.Le
 	// A commit is worth a short delay to a stop: it saves the whole task.
 	ctx, cancel := a.withShutdownGrace(ctx)
 	defer cancel()
+	// Watchers hear of this before the ledger shows it, so that they never count the task as both running and done.
+	a.committing.Store(true)
+	a.report()
 	winner, err := ledger.Commit(ctx, a.task, commit)
 	if err == nil && winner.Attempt != a.id {
 		err = a.discardOwn(ctx)

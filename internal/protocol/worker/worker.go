@@ -76,6 +76,7 @@ type Worker struct {
 	draining atomic.Bool
 	health   health
 	answers  peerAnswers
+	distance distance
 	// failed has the tasks that may have failed by this worker's fault, and tooNew those that it left for a newer release.
 	failed, tooNew recentTasks
 }
@@ -130,6 +131,9 @@ func (w *Worker) Run(ctx context.Context) error {
 		case <-reworking.Done():
 		}
 	}()
+	if w.system.Embedded == nil {
+		w.checkDistance(pulling)
+	}
 	leave, err := w.system.Queue.AnswerRollCalls(w.presence)
 	if err != nil {
 		return err
@@ -141,10 +145,12 @@ func (w *Worker) Run(ctx context.Context) error {
 		return unlessStopped(ctx, err)
 	}
 	defer puller.Wait()
+	puller.OnUnfair = func(err error) { w.Log.Warn("jobs run in order, and get no fair shares", "error", err) }
 	var running sync.WaitGroup
 	defer running.Wait()
 	if w.system.Embedded == nil {
 		running.Go(func() { w.watchHealth(pulling) })
+		running.Go(func() { w.watchDistance(pulling) })
 	}
 
 	for w.slots.Acquire(pulling, 1) == nil {
@@ -157,18 +163,21 @@ func (w *Worker) Run(ctx context.Context) error {
 		case delivery == nil:
 			w.slots.Release(1)
 		case delivery.Redelivered:
-			running.Go(func() { w.handle(reworking, delivery) })
+			running.Go(func() { w.handle(reworking, puller, delivery) })
 		default:
-			running.Go(func() { w.handle(working, delivery) })
+			running.Go(func() { w.handle(working, puller, delivery) })
 		}
 	}
 	return unlessStopped(ctx, context.Cause(pulling))
 }
 
 // handle runs a delivery in a slot that the caller has taken, and then frees the slot.
-func (w *Worker) handle(ctx context.Context, delivery *queue.Delivery) {
-	a := w.newAttempt(delivery)
-	defer func() { w.slots.Release(a.slotsHeld) }()
+func (w *Worker) handle(ctx context.Context, puller *queue.Puller, delivery *queue.Delivery) {
+	a, started := w.newAttempt(delivery), time.Now()
+	defer func() {
+		puller.Charge(delivery.Task.Job, time.Since(started))
+		w.slots.Release(a.slotsHeld)
+	}()
 	// A task may come back to the worker that is running it: after an outage, or as its own backup.
 	held, running := w.held.LoadOrStore(keyOf(delivery), a)
 	if !running {

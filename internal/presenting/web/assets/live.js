@@ -61,9 +61,17 @@ main.addEventListener("click", async (event) => {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   if (link.ariaDisabled) return;
+  const list = link.closest(".pager")?.parentElement;
   history.pushState(null, "", link.getAttribute("href"));
   await refresh();
   if ("zooms" in link.dataset) document.getElementById("lanes")?.scrollIntoView({ block: "nearest" });
+  // The next page of a list is read from its top.
+  if (list?.getBoundingClientRect().top < 0) list.scrollIntoView();
+});
+main.addEventListener("submit", (event) => {
+  event.preventDefault();
+  history.pushState(null, "", `?${new URLSearchParams(new FormData(event.target, event.submitter))}`);
+  refresh();
 });
 addEventListener("popstate", refresh);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());

@@ -9,7 +9,7 @@ function patchAttributes(node, fresh) {
     if (!fresh.hasAttribute(name) && name !== "open") node.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
-    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+    if (node.getAttribute(name) !== value && name !== "open") node.setAttribute(name, value);
   }
 }
 

@@ -1,0 +1,151 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/wordmill/wordmill/internal/job"
+)
+
+// A consumer delivers in order, so the first job in a bulk lane would keep all the slots. While
+// the lane holds several jobs, a worker therefore chooses one of them, promotes its next task
+// to the small lane, and takes it from there. The tasks that a job has in the small lane
+// are then those that run, so one request shows every worker how the slots are shared.
+//
+// A task is moved by publishing a copy and then removing the original. A crash in
+// between leaves a duplicate, which the ledger makes harmless.
+
+// promotionTries bounds the jobs that turn out to have no task waiting, and the tasks that another worker moves first.
+const promotionTries = 8
+
+// sharer shares one worker's turns at a bulk lane among the jobs there.
+type sharer struct {
+	queue    *Queue
+	kind     job.Kind
+	consumer jetstream.Consumer
+	// aloneUntil is when to look again at a lane that had no more than one job.
+	aloneUntil time.Time
+
+	mu sync.Mutex
+	// served is the time that this worker has spent on each job in the lane. It matters when there are more jobs than slots.
+	served map[job.ID]time.Duration
+}
+
+// promote moves a task of the job whose turn it is to the small lane. It returns neither
+// result if the bulk lane is to be pulled as it is, and a delivery if one must run first.
+func (s *sharer) promote(ctx context.Context) (first *Delivery, promoted bool, _ error) {
+	if time.Now().Before(s.aloneUntil) {
+		return nil, false, nil
+	}
+	q, bulk, small := s.queue, Lane{s.kind, true}, Lane{s.kind, false}
+	ctx, cancel := context.WithTimeout(ctx, 2*q.Timing().RequestTimeout())
+	defer cancel()
+	running, err := s.runningTasks(ctx)
+	if err != nil || len(running) < 2 {
+		s.aloneUntil = time.Now().Add(q.Timing().shareCheck())
+		return nil, false, err
+	}
+	lane, err := s.consumer.Info(ctx)
+	if err != nil || lane.NumPending == 0 {
+		return nil, false, err
+	}
+	delivered := lane.Delivered.Stream
+	if lane.NumAckPending > 0 {
+		// These began while their job was alone. Only a pull shows whether one has come back.
+		running[slices.Min(slices.Collect(maps.Keys(running)))] += lane.NumAckPending
+		if first = q.fetch(s.consumer); first == nil || first.Redelivered || first.Err != nil {
+			return first, false, nil
+		}
+		if moved, err := q.copyTask(ctx, first.stored(), bulk); err != nil {
+			return first, false, err
+		} else if delivered = first.Sequence; moved {
+			first.Acknowledge(ctx)
+		}
+	}
+
+	passed := map[job.ID]uint64{}
+	for try := 0; try < promotionTries && len(running) > 0; try++ {
+		id := s.choose(running)
+		task, err := q.tasks.GetMsg(ctx, max(delivered, passed[id])+1, jetstream.WithGetMsgSubject(bulk.subject(id)))
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			delete(running, id)
+			continue
+		} else if err != nil {
+			return nil, false, err
+		}
+		if moved, err := q.copyTask(ctx, task, small); err != nil {
+			return nil, false, err
+		} else if moved {
+			return nil, true, q.retry(ctx, func(ctx context.Context) error { return q.tasks.DeleteMsg(ctx, task.Sequence) })
+		}
+		running[id], passed[id] = running[id]+1, task.Sequence
+	}
+	return nil, false, nil
+}
+
+// runningTasks has each job in the bulk lane, with the number of its tasks that were promoted and are not done.
+func (s *sharer) runningTasks(ctx context.Context) (map[job.ID]int, error) {
+	counts, err := s.queue.countMessages(ctx, s.queue.tasks, tasksOf("*"))
+	running := map[job.ID]int{}
+	for subject := range counts {
+		if id := jobOf(subject); subject == (Lane{s.kind, true}).subject(id) {
+			running[id] = int(counts[Lane{s.kind, false}.subject(id)])
+		}
+	}
+
+	// A new job starts level with the least served, so it neither waits for the others nor has much to catch up.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.served, func(id job.ID, _ time.Duration) bool { _, stays := running[id]; return !stays })
+	var least time.Duration
+	if len(s.served) > 0 {
+		least = slices.Min(slices.Collect(maps.Values(s.served)))
+	}
+	for id := range running {
+		s.served[id] = max(s.served[id], least)
+	}
+	return running, err
+}
+
+// choose returns the job with the fewest running tasks, then the least served, and then the oldest.
+func (s *sharer) choose(running map[job.ID]int) job.ID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.MinFunc(slices.Collect(maps.Keys(running)), func(a, b job.ID) int {
+		return cmp.Or(cmp.Compare(running[a], running[b]), cmp.Compare(s.served[a], s.served[b]), cmp.Compare(a, b))
+	})
+}
+
+// charge adds the time of a task to its job's.
+func (s *sharer) charge(id job.ID, took time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, shares := s.served[id]; shares {
+		s.served[id] += took
+	}
+}
+
+// copyTask puts a copy of a task at the end of a lane. It reports false if that message has
+// been copied already, in which case the original is left to whoever did so.
+func (q *Queue) copyTask(ctx context.Context, task *jetstream.RawStreamMsg, to Lane) (copied bool, _ error) {
+	id := jobOf(task.Subject)
+	message := &nats.Msg{Subject: to.subject(id), Data: task.Data, Header: nats.Header{}}
+	// A damaged task must not gain a checksum.
+	if task.Header.Get(checksumHeader) == checksum(task.Subject, task.Data) {
+		message.Header.Set(checksumHeader, checksum(message.Subject, message.Data))
+	}
+	ack, err := q.js.PublishMsg(ctx, message, jetstream.WithMsgID(fmt.Sprint(id, ".copy-of-", task.Sequence)))
+	if hasCode(err, codeDuplicateInFlight) {
+		return false, nil
+	}
+	return err == nil && !ack.Duplicate, err
+}

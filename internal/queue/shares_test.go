@@ -1,0 +1,147 @@
+package queue
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/testenv"
+)
+
+// sharedLane is a queue with one puller, whose tasks stay leased for as long as a test runs.
+type sharedLane struct {
+	*Queue
+	t      *testing.T
+	puller *Puller
+}
+
+func newSharedLane(t *testing.T) sharedLane {
+	config, _ := configFor(testenv.StartNATS(t).URL)
+	config.Lease = time.Hour
+	q := openWith(t, config)
+	puller, err := q.NewPuller(t.Context(), job.MapWorker)
+	must(t, err)
+	t.Cleanup(puller.Wait)
+	return sharedLane{q, t, puller}
+}
+
+// add queues a job. Jobs are older in the order of their letters.
+func (l sharedLane) add(letter string, tasks int) job.Spec {
+	spec := job.Spec{ID: job.ID("20270101-000000-aaaaaaaaa" + letter), MapTasks: tasks, Lane: job.BulkLane}
+	must(l.t, publish(l.t.Context(), l.Queue, spec, job.Map))
+	return spec
+}
+
+func (l sharedLane) take(tasks int) (taken []*Delivery) {
+	for len(taken) < tasks {
+		l.puller.lanes[1].sharer.aloneUntil = time.Time{}
+		if delivery := l.puller.Next(l.t.Context()); delivery != nil {
+			taken = append(taken, delivery)
+		}
+	}
+	return taken
+}
+
+// finish waits for the message to go, which NATS does just after it has confirmed the acknowledgement.
+func (l sharedLane) finish(d *Delivery) {
+	d.Acknowledge(l.t.Context())
+	testenv.Eventually(l.t, "the task is gone", func() bool {
+		_, err := l.tasks.GetMsg(l.t.Context(), d.Sequence)
+		return err != nil
+	})
+}
+
+func (l sharedLane) wantJobs(taken []*Delivery, want string) {
+	l.t.Helper()
+	var got []byte
+	for _, d := range taken {
+		must(l.t, d.Err)
+		got = append(got, d.Task.Job[len(d.Task.Job)-1])
+	}
+	if string(got) != want {
+		l.t.Fatalf("got tasks of the jobs %s, want %s", got, want)
+	}
+}
+
+func TestAFreeSlotGoesToTheJobWithTheFewestRunningTasks(t *testing.T) {
+	t.Parallel()
+	l := newSharedLane(t)
+	l.add("a", 20)
+	slots := l.take(4)
+	l.wantJobs(slots, "aaaa")
+
+	l.add("b", 20)
+	l.add("c", 1)
+	seen := map[job.Task]bool{}
+	refill := func(slot int) *Delivery {
+		if seen[slots[slot].Task] {
+			t.Fatalf("%+v was delivered twice", slots[slot].Task)
+		}
+		seen[slots[slot].Task] = true
+		l.finish(slots[slot])
+		slots[slot] = l.take(1)[0]
+		return slots[slot]
+	}
+	l.wantJobs([]*Delivery{refill(0), refill(1), refill(2), refill(3)}, "bcaa")
+	l.wantJobs([]*Delivery{refill(1), refill(0), refill(3)}, "bba")
+
+	for len(seen) < 41-len(slots) {
+		// An autoscaler must see every task that is not done.
+		testenv.Eventually(t, "the lag is the backlog", func() bool {
+			backlog, err := l.Backlog(t.Context(), job.MapWorker)
+			return err == nil && backlog == Backlog{Queued: 41 - len(seen) - len(slots), Running: len(slots)}
+		})
+		refill(len(seen) % len(slots))
+	}
+}
+
+func TestOneSlotIsSharedByTime(t *testing.T) {
+	t.Parallel()
+	l := newSharedLane(t)
+	slow := l.add("a", 9)
+	l.add("b", 9)
+	var taken []*Delivery
+	for range 9 {
+		d, took := l.take(1)[0], time.Second
+		if d.Task.Job == slow.ID {
+			took *= 3
+		}
+		l.finish(d)
+		l.puller.Charge(d.Task.Job, took)
+		taken = append(taken, d)
+	}
+	l.wantJobs(taken, "abbbabbba")
+}
+
+func TestATaskThatComesBackDoesNotWaitForItsJobsTurn(t *testing.T) {
+	t.Parallel()
+	l := newSharedLane(t)
+	l.add("a", 9)
+	running := l.take(3)
+	l.add("b", 9)
+	running[0].HandBack(0)
+	testenv.Eventually(t, "the task is delivered again", func() bool {
+		next := l.take(1)[0]
+		if next.Task.Job != running[0].Task.Job {
+			l.finish(next)
+		}
+		return next.Task == running[0].Task && next.Redelivered
+	})
+	if backlog, err := l.Backlog(t.Context(), job.MapWorker); err != nil || backlog.Queued < 6+5 {
+		t.Errorf("it came only when the backlog was %+v (%v)", backlog, err)
+	}
+}
+
+func TestADamagedTaskStaysDamagedWhenItIsPromoted(t *testing.T) {
+	t.Parallel()
+	l := newSharedLane(t)
+	l.add("a", 9)
+	other := l.add("b", 0)
+	_, err := l.js.Publish(t.Context(), Lane{job.MapWorker, true}.subject(other.ID), job.Encode(mapTask(other, 0)))
+	must(t, err)
+	if taken := l.take(2); !slices.ContainsFunc(taken, func(d *Delivery) bool { return errors.Is(d.Err, ErrBadMessage) }) {
+		t.Errorf("got %+v and %+v", taken[0], taken[1])
+	}
+}
