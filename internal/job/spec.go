@@ -71,7 +71,7 @@ type Lane string
 const (
 	// SmallLane is for jobs that are estimated to take under a second. Workers prefer it.
 	SmallLane Lane = "small"
-	// BulkLane is for all other jobs.
+	// BulkLane is for all other jobs, which get equal shares of the slots.
 	BulkLane Lane = "bulk"
 )
 

@@ -1,7 +1,7 @@
 // Package queue keeps everything that Wordmill stores in NATS JetStream. There are four kinds of stream:
 //
 //	WORDMILL_TASKS        a work queue of tasks, with a consumer for each lane
-//	WORDMILL_STATE        the latest record on each subject: statuses, claims, keys and crash records
+//	WORDMILL_STATE        the latest record on each subject: statuses, claims, keys, crash records and marks
 //	WORDMILL_HISTORY      when each attempt started and ended, which is only shown to people
 //	WORDMILL_LEDGER_<id>  the commits of one job, which can be added but never changed
 //

@@ -39,7 +39,6 @@ func (p prefix) Probe(ctx context.Context) (job.Spec, error) {
 	if err = p.files.Put(ctx, at, nil); err == nil {
 		p.spec.Unconditional, err = p.publishOver(ctx, probe)
 	}
-	// A delete that waited for the discard would be no safer, since nobody else publishes the probe.
 	return p.spec, errors.Join(err, overlap.Run(ctx,
 		func(ctx context.Context) error { return p.files.Discard(ctx, probe) },
 		func(ctx context.Context) error { return p.files.Delete(ctx, at) }))
