@@ -85,6 +85,7 @@ func fleetDrills() []drill {
 		{"a job's faults leave workers ready", stayReady},
 		{"a slow link", joinBehindSlowLink},
 		{"a long way to NATS", joinFarFromNATS},
+		{"the way to NATS grows long", slowTheLinkToNATS},
 		{"late jobs overtake a large one", overtakeALargeJob},
 		{"two large jobs share the slots", shareBetweenLargeJobs},
 		{"a healthy job", startNoBackups},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -100,9 +101,28 @@ func joinFarFromNATS(s *site) {
 	}
 
 	// With nobody nearer, they do the work.
+	link.Delay(100 * time.Millisecond)
 	for _, worker := range near {
-		worker.Kill()
+		worker.Signal(syscall.SIGTERM)
 	}
 	s.wantHealthy()
 	s.awaitClean("out")
+}
+
+// slowTheLinkToNATS does so to a reduce worker in the middle of its task, which would then need half a minute to publish.
+func slowTheLinkToNATS(s *site) {
+	s = (&site{pace: pace{lease: fullPace.lease, full: s.full}}).on(newCluster(s.t))
+	link, held := testenv.StartTCPProxy(s.t, s.natsURL), s.hold(readsRun, 0)
+	s.runningWorker(job.MapWorker)
+	far := s.seenBy(held.with("WORDMILL_NATS_URL=" + link.URL)).runningWorker(job.ReduceWorker)
+	submit := s.submit(s.input, s.s3("out"))
+	held.await(1)
+	link.Delay(time.Second)
+	held.release()
+	started := time.Now()
+	s.runningWorker(job.ReduceWorker)
+	submit.Succeed()
+	s.wantWithin(time.Since(started), 15*time.Second)
+	far.Await("waiting for NATS, which other workers")
+	s.get("out").MustBeResult(s.t, s.tally.Output(1))
 }

@@ -102,7 +102,8 @@ func wantPrinted(t *testing.T, j *client.Job, want string) {
 func wantEmptyScratch(t *testing.T, c client.Client) {
 	t.Helper()
 	testenv.Eventually(t, "scratch is empty", func() bool {
-		for range c.Store.List(t.Context(), c.Scratch) {
+		for _, err := range c.Store.List(t.Context(), c.Scratch) {
+			check(t, err)
 			return false
 		}
 		return true

@@ -42,7 +42,8 @@ func (w *Worker) checkDistance(ctx context.Context) {
 	for i := 0; far && i < len(w.Kinds); i++ {
 		peers := w.recentPeers(ctx, w.Kinds[i])
 		if far = slices.ContainsFunc(peers, isNearer(q.Latency())); far {
-			behind = behind || w.tasksWait(ctx, w.Kinds[i], peers)
+			// The first time, it matters more to stand by soon.
+			behind = behind || d.isFar.Load() && w.tasksWait(ctx, w.Kinds[i], peers)
 		} else {
 			d.nextRollCall = time.Now().Add(q.Timing().Duration()) // The whole fleet may be this far.
 		}

@@ -62,7 +62,7 @@ func checkLikeRegexp(t rapid.TB, expression string, asASCII *strings.Replacer, t
 func TestClassesKnowUnicode(t *testing.T) {
 	for _, c := range []struct{ expression, text, want string }{
 		{`\bété\b`, "été, étété arrêté été", "été|été"},
-		{`\w+`, "l’été हिन्दी می‌خواهم a_b x²", "l|été|हिन्दी|می‌خواهم|a_b|x"},
+		{`\w+`, "l’été हिन्दी می\u200cخواهم a_b x²", "l|été|हिन्दी|می\u200cخواهم|a_b|x"},
 		{`[^\W\d]+|\d+`, "é१२ß3", "é|१२|ß|3"},
 		{`\S+`, "a\u00a0b\u3000c", "a|b|c"},
 		{`[\w-.]+`, "é-a.b/c", "é-a.b|c"},

@@ -160,7 +160,7 @@ func (r *cursor) values(encoding format.Encoding, size int, entries int64) (next
 	if encoding == format.RLEDictionary || encoding == format.PlainDictionary { //nolint:staticcheck // Old writers, and DuckDB, still use the second.
 		// fastparquet does not fill up its last group of eight indexes. Zeros do that, and any more of them are empty runs.
 		const groupSize = 8 * 4
-		r.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(r.indexes, append(data, make([]byte, groupSize)...))
+		r.indexes, err = new(rle.DictionaryEncoding).DecodeInt32(r.indexes, slices.Concat(data, make([]byte, groupSize)))
 		return func() ([]byte, error) {
 			if i++; i >= len(r.indexes) {
 				return nil, damaged("a page has too few values")
