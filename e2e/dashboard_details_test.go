@@ -159,7 +159,9 @@ func showWhatIsNotDone(t *testing.T, b *tab) {
 	b.inspect("unfetched")
 	wantShown(t, c.start("jobctl", "status", id).Succeed(), "jobctl fetch "+id)
 	c.start("jobctl", "fetch", id, testenv.Files{"notes": ""}.Write(t)).Fail(1, "already holds")
+	out += "-by-hand"
 	c.start("jobctl", "fetch", id, out).Succeed()
+	wantShown(t, c.start("jobctl", "status", id).Succeed(), "-by-hand")
 	testenv.ReadFiles(t, out).MustBeResult(t, testenv.CountWords("a b a b").Output(1))
 	testenv.Eventually(t, "the note is gone", func() bool { return !strings.Contains(b.text("main"), "fetched") })
 	c.start("jobctl", "fetch", id, t.TempDir()).Fail(1, "no longer in")

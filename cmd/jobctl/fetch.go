@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -19,7 +20,10 @@ func (c *fetchCommand) Run(ctx context.Context, f *flags, streams cli.Streams) e
 	defer cancel()
 	display := cli.NewDisplay(streams.Progress, false)
 	return f.withQueue(ctx, display, func(q *queue.Queue) error {
-		_, err := f.FetchJob(ctx, q, c.ID, c.Folder, c.Overwrite, display.Outage("the store"))
+		status, err := f.FetchJob(ctx, q, c.ID, c.Folder, c.Overwrite, display.Outage("the store"))
+		if err == nil {
+			_, err = fmt.Fprintf(streams.Out, "Fetched the result of job %s\n", status.Spec.ID)
+		}
 		return err
 	})
 }

@@ -79,6 +79,9 @@ func (l Lease) pullTimeout() time.Duration { return l.Duration() / 4 }
 // shareCheck is how often a worker looks whether a job is still alone in a bulk lane: 250 ms.
 func (l Lease) shareCheck() time.Duration { return l.Duration() / 40 }
 
+// rightsCheck is how often a worker that was denied the right to share its slots tries again: 1 min.
+func (l Lease) rightsCheck() time.Duration { return 6 * l.Duration() }
+
 // roomCheck is how often submit asks again for a stream or for storage that other jobs hold: 500 ms.
 func (l Lease) roomCheck() time.Duration { return l.Duration() / 20 }
 

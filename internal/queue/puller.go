@@ -74,7 +74,8 @@ func (p *Puller) Next(ctx context.Context) *Delivery {
 	}
 	for _, bulk := range []bool{bulkFirst, !bulkFirst} {
 		if delivery, found := p.fetch(ctx, bulk); found {
-			if p.smallInARow++; bulk {
+			p.smallInARow++
+			if bulk {
 				p.smallInARow = 0
 			}
 			return delivery
@@ -124,12 +125,12 @@ func (p *Puller) fetch(ctx context.Context, bulk bool) (_ *Delivery, found bool)
 // fetchShare is fetch for a bulk lane that holds several jobs.
 func (p *Puller) fetchShare(ctx context.Context, lane *pulledLane) (_ *Delivery, found bool) {
 	// After any other error, the lane is pulled in order just this once.
-	first, promoted, err := lane.sharer.promote(ctx)
+	first, shared, err := lane.sharer.promote(ctx)
 	if errors.Is(err, ErrDenied) {
-		lane.sharer.aloneUntil = time.Now().Add(job.Retention)
+		lane.sharer.aloneUntil = time.Now().Add(p.queue.Timing().rightsCheck())
 		p.OnUnfair(err)
 	}
-	if !promoted {
+	if !shared {
 		return first, first != nil
 	}
 	if slices.ContainsFunc(p.lanes, func(l *pulledLane) bool { return l.waiting.Load() }) {

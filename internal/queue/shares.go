@@ -21,8 +21,8 @@ import (
 // to the small lane, and takes it from there. The tasks that a job has in the small lane
 // are then those that run, so one request shows every worker how the slots are shared.
 //
-// A task is moved by publishing a copy and then removing the original. A crash in
-// between leaves a duplicate, which the ledger makes harmless.
+// A task is moved by publishing a copy and then removing the original. A crash or a pull
+// in between leaves a duplicate, which the ledger makes harmless.
 
 // promotionTries bounds the jobs that turn out to have no task waiting, and the tasks that another worker moves first.
 const promotionTries = 8
@@ -40,18 +40,18 @@ type sharer struct {
 	served map[job.ID]time.Duration
 }
 
-// promote moves a task of the job whose turn it is to the small lane. It returns neither
-// result if the bulk lane is to be pulled as it is, and a delivery if one must run first.
-func (s *sharer) promote(ctx context.Context) (first *Delivery, promoted bool, _ error) {
+// promote moves a task of the job whose turn it is to the small lane. It returns a delivery if
+// one must run first, and otherwise says whether the bulk lane is shared, and so must not be pulled in order.
+func (s *sharer) promote(ctx context.Context) (first *Delivery, shared bool, _ error) {
 	if time.Now().Before(s.aloneUntil) {
 		return nil, false, nil
 	}
-	q, bulk, small := s.queue, Lane{s.kind, true}, Lane{s.kind, false}
-	ctx, cancel := context.WithTimeout(ctx, 2*q.Timing().RequestTimeout())
+	timing := s.queue.Timing()
+	ctx, cancel := context.WithTimeout(ctx, 2*timing.RequestTimeout())
 	defer cancel()
 	running, err := s.runningTasks(ctx)
 	if err != nil || len(running) < 2 {
-		s.aloneUntil = time.Now().Add(q.Timing().shareCheck())
+		s.aloneUntil = time.Now().Add(timing.shareCheck())
 		return nil, false, err
 	}
 	lane, err := s.consumer.Info(ctx)
@@ -60,36 +60,58 @@ func (s *sharer) promote(ctx context.Context) (first *Delivery, promoted bool, _
 	}
 	delivered := lane.Delivered.Stream
 	if lane.NumAckPending > 0 {
-		// These began while their job was alone. Only a pull shows whether one has come back.
-		running[slices.Min(slices.Collect(maps.Keys(running)))] += lane.NumAckPending
-		if first = q.fetch(s.consumer); first == nil || first.Redelivered || first.Err != nil {
-			return first, false, nil
+		// These tasks began while their job was alone, and they are the oldest in the lane.
+		oldest, err := s.queue.tasks.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(Lane{s.kind, true}.subject("*")))
+		if err != nil {
+			return nil, false, err
 		}
-		if moved, err := q.copyTask(ctx, first.stored(), bulk); err != nil {
+		running[jobOf(oldest.Subject)] += lane.NumAckPending
+		if first, delivered, err = s.takeReturned(ctx); first != nil || delivered == 0 {
 			return first, false, err
-		} else if delivered = first.Sequence; moved {
-			first.Acknowledge(ctx)
 		}
 	}
+	shared, err = s.moveNext(ctx, running, delivered)
+	return nil, shared, err
+}
 
-	passed := map[job.ID]uint64{}
+// takeReturned looks for a task that was handed back or lost its worker, which only a pull can show. A new
+// task that the pull brings instead goes to the end of the lane, to wait for its job's turn. pulled is the message's number.
+func (s *sharer) takeReturned(ctx context.Context) (_ *Delivery, pulled uint64, _ error) {
+	delivery := s.queue.fetch(s.consumer)
+	if delivery == nil || delivery.Redelivered || delivery.Err != nil {
+		return delivery, 0, nil
+	}
+	copied, err := s.queue.copyTask(ctx, delivery.stored(), Lane{s.kind, true})
+	if err != nil {
+		return delivery, 0, err
+	}
+	if copied {
+		delivery.Acknowledge(ctx)
+	}
+	return nil, delivery.Sequence, nil
+}
+
+// moveNext promotes one of the tasks after the last that was delivered. It reports false if there is none.
+func (s *sharer) moveNext(ctx context.Context, running map[job.ID]int, delivered uint64) (found bool, _ error) {
+	q, passed := s.queue, map[job.ID]uint64{}
 	for try := 0; try < promotionTries && len(running) > 0; try++ {
 		id := s.choose(running)
-		task, err := q.tasks.GetMsg(ctx, max(delivered, passed[id])+1, jetstream.WithGetMsgSubject(bulk.subject(id)))
+		task, err := q.tasks.GetMsg(ctx, max(delivered, passed[id])+1, jetstream.WithGetMsgSubject(Lane{s.kind, true}.subject(id)))
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			delete(running, id)
 			continue
 		} else if err != nil {
-			return nil, false, err
+			return false, err
 		}
-		if moved, err := q.copyTask(ctx, task, small); err != nil {
-			return nil, false, err
+		if moved, err := q.copyTask(ctx, task, Lane{s.kind, false}); err != nil {
+			return false, err
 		} else if moved {
-			return nil, true, q.retry(ctx, func(ctx context.Context) error { return q.tasks.DeleteMsg(ctx, task.Sequence) })
+			return true, q.retry(ctx, func(ctx context.Context) error { return q.tasks.DeleteMsg(ctx, task.Sequence) })
 		}
 		running[id], passed[id] = running[id]+1, task.Sequence
 	}
-	return nil, false, nil
+	// Tasks that other workers are moving must not be pulled meanwhile, or they would run twice.
+	return len(passed) > 0 && len(running) > 0, nil
 }
 
 // runningTasks has each job in the bulk lane, with the number of its tasks that were promoted and are not done.

@@ -15,6 +15,7 @@ type sharedLane struct {
 	*Queue
 	t      *testing.T
 	puller *Puller
+	held   map[uint64]bool
 }
 
 func newSharedLane(t *testing.T) sharedLane {
@@ -24,7 +25,7 @@ func newSharedLane(t *testing.T) sharedLane {
 	puller, err := q.NewPuller(t.Context(), job.MapWorker)
 	must(t, err)
 	t.Cleanup(puller.Wait)
-	return sharedLane{q, t, puller}
+	return sharedLane{q, t, puller, map[uint64]bool{}}
 }
 
 // add queues a job. Jobs are older in the order of their letters.
@@ -36,21 +37,29 @@ func (l sharedLane) add(letter string, tasks int) job.Spec {
 
 func (l sharedLane) take(tasks int) (taken []*Delivery) {
 	for len(taken) < tasks {
+		l.settle()
 		l.puller.lanes[1].sharer.aloneUntil = time.Time{}
 		if delivery := l.puller.Next(l.t.Context()); delivery != nil {
-			taken = append(taken, delivery)
+			taken, l.held[delivery.Sequence] = append(taken, delivery), true
 		}
 	}
 	return taken
 }
 
-// finish waits for the message to go, which NATS does just after it has confirmed the acknowledgement.
+// settle waits for the stream and its consumers, which take note of a change just after they have confirmed it.
+func (l sharedLane) settle() {
+	testenv.Eventually(l.t, "the figures agree", func() bool {
+		backlog, err := l.Backlog(l.t.Context(), job.MapWorker)
+		must(l.t, err)
+		stream, err := l.tasks.Info(l.t.Context())
+		must(l.t, err)
+		return backlog == Backlog{Queued: int(stream.State.Msgs) - len(l.held), Running: len(l.held)}
+	})
+}
+
 func (l sharedLane) finish(d *Delivery) {
 	d.Acknowledge(l.t.Context())
-	testenv.Eventually(l.t, "the task is gone", func() bool {
-		_, err := l.tasks.GetMsg(l.t.Context(), d.Sequence)
-		return err != nil
-	})
+	delete(l.held, d.Sequence)
 }
 
 func (l sharedLane) wantJobs(taken []*Delivery, want string) {
@@ -95,6 +104,15 @@ func TestAFreeSlotGoesToTheJobWithTheFewestRunningTasks(t *testing.T) {
 		})
 		refill(len(seen) % len(slots))
 	}
+}
+
+func TestTasksThatBeganAloneCountForTheirOwnJob(t *testing.T) {
+	t.Parallel()
+	l := newSharedLane(t)
+	l.add("b", 20)
+	l.take(3)
+	l.add("a", 20)
+	l.wantJobs(l.take(6), "aaaaba")
 }
 
 func TestOneSlotIsSharedByTime(t *testing.T) {

@@ -137,8 +137,10 @@ func (q *Queue) Statuses(ctx context.Context, after uint64) iter.Seq2[Record[job
 
 // DeleteStatus forgets a job.
 func (q *Queue) DeleteStatus(ctx context.Context, id job.ID) error {
-	if err := q.ClearUnfetched(ctx, id); err != nil {
-		return err
+	for _, key := range []string{unfetchedKey(id), fetchedKey(id), statusKey(id)} {
+		if err := q.remove(ctx, key, 0); err != nil {
+			return err
+		}
 	}
-	return q.remove(ctx, statusKey(id), 0)
+	return nil
 }

@@ -31,3 +31,17 @@ func (q *Queue) Unfetched(ctx context.Context) (map[job.ID]bool, error) {
 	}
 	return ids, err
 }
+
+func fetchedKey(id job.ID) string { return "fetched." + string(id) }
+
+// NoteFetched records the folder to which someone other than its submit has copied a job's result.
+func (q *Queue) NoteFetched(ctx context.Context, id job.ID, folder job.Location) error {
+	_, err := create(ctx, q, fetchedKey(id), folder)
+	return err
+}
+
+// FetchedTo returns what NoteFetched has recorded first, if anything.
+func (q *Queue) FetchedTo(ctx context.Context, id job.ID) (job.Location, error) {
+	record, err := get[job.Location](ctx, q, fetchedKey(id))
+	return record.Value, err
+}

@@ -161,11 +161,15 @@ func (c *S3Config) endpointURL() (*url.URL, error) {
 }
 
 func (c *S3Config) bucketLookup() (minio.BucketLookupType, error) {
-	lookup, known := map[string]minio.BucketLookupType{"path": minio.BucketLookupPath, "virtual": minio.BucketLookupDNS, "auto": minio.BucketLookupAuto}[cmp.Or(c.Addressing, "auto")]
-	if !known {
-		return lookup, fmt.Errorf("%s, or the profile's addressing_style, must be path, virtual or auto", c.variable(addressingVariable))
+	switch c.Addressing {
+	case "path":
+		return minio.BucketLookupPath, nil
+	case "virtual":
+		return minio.BucketLookupDNS, nil
+	case "auto", "":
+		return minio.BucketLookupAuto, nil
 	}
-	return lookup, nil
+	return 0, fmt.Errorf("%s, or the profile's addressing_style, must be path, virtual or auto", c.variable(addressingVariable))
 }
 
 func isPlainURL(u *url.URL) bool {

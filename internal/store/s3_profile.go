@@ -28,7 +28,8 @@ func addressingStyle(profile string) (style string) {
 		return ""
 	}
 	for _, section := range file.Sections() {
-		if name := strings.Fields(section.Name()); !slices.Equal(name, []string{"profile", profile}) && (profile != "default" || section.Name() != profile) {
+		isNamed := slices.Equal(strings.Fields(section.Name()), []string{"profile", profile})
+		if isDefault := profile == "default" && section.Name() == profile; !isNamed && !isDefault {
 			continue
 		}
 		for _, setting := range section.Key("s3").NestedValues() {

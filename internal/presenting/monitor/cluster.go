@@ -76,7 +76,8 @@ func (p *Pool) countWorkers(workers []job.Presence) {
 		if !slices.Contains(worker.Kinds, p.Kind) {
 			continue
 		}
-		switch held += len(worker.Tasks); {
+		held += len(worker.Tasks)
+		switch {
 		case worker.Draining:
 		case worker.Unready != "":
 			p.Unready++

@@ -34,6 +34,11 @@ func (m *Monitor) Detail(ctx context.Context, idOrKey string) (Detail, error) {
 	if err == nil {
 		err = m.markUnfetched(ctx, &j)
 	}
+	if err == nil && j.State == job.Succeeded && j.Spec.IsFetched() {
+		var folder job.Location
+		folder, err = m.queue.FetchedTo(ctx, j.Spec.ID)
+		j.Spec.FetchTo = cmp.Or(folder, j.Spec.FetchTo)
+	}
 	if err != nil {
 		return Detail{}, err
 	}

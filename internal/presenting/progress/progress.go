@@ -103,7 +103,8 @@ func (r *Reports) Phase(spec job.Spec, name job.Phase, committed int) Phase {
 	known := r.committed[name]
 	finished, fractions := known.tasks, 0.0
 	for _, report := range r.running(name) {
-		if known = (tally{known.tasks + 1, known.bytes + report.Total}); report.Committing {
+		known = tally{known.tasks + 1, known.bytes + report.Total}
+		if report.Committing {
 			finished++
 		} else {
 			fractions += float64(report.Done) / float64(report.Total)

@@ -27,5 +27,8 @@ func (c Client) Fetch(ctx context.Context, status job.Status, folder job.Locatio
 		return fmt.Errorf("the result of job %s is no longer in %s. A result is removed once it has been fetched, unless its job has a --key", spec.ID, spec.Out)
 	}
 	spec.FetchTo, spec.Overwrite = folder, overwrite
-	return (&Job{Spec: spec, client: c}).Deliver(ctx, io.Discard)
+	if err := (&Job{Spec: spec, client: c}).Deliver(ctx, io.Discard); err != nil {
+		return err
+	}
+	return c.Queue.NoteFetched(ctx, spec.ID, folder)
 }

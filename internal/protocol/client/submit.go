@@ -59,7 +59,7 @@ func (p *Plan) start(ctx context.Context, spec job.Spec, takeKey func(context.Co
 	case endErr != nil:
 	case status.State == job.Committing || status.State == job.Succeeded:
 		j.Spec = status.Spec
-		return j, nil // Every task was queued after all, and it is too late to stop the job.
+		return j, nil // The job had been set running after all, and it is too late to stop it.
 	default:
 		c.tidy(tidyCtx, status)
 	}

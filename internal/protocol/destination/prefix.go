@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/overlap"
 )
 
 // prefix is an OUT on S3. A claim in NATS keeps out the other jobs of the same
@@ -65,21 +66,40 @@ func (p prefix) Publish(ctx context.Context, staged []job.Handle, rewrite Rewrit
 			return err
 		}
 	}
-	return p.publishAll(ctx, staged, rewrite, publish)
+
+	// Once the job has succeeded, OUT may be that of a job which cannot see its claim. So this is the time to look for stray uploads.
+	var pending []job.Handle
+	err := overlap.Run(ctx, func(ctx context.Context) error {
+		return p.publishAll(ctx, staged, rewrite, publish)
+	}, func(ctx context.Context) error {
+		pending, _ = p.pendingUploads(ctx, p.holdsClaim) // They are empty, and must not cost the job its result.
+		return nil
+	})
+	if err == nil {
+		_ = forEach(ctx, slices.DeleteFunc(pending, func(h job.Handle) bool {
+			return slices.ContainsFunc(staged, func(own job.Handle) bool { return own.Upload == h.Upload })
+		}), p.files.Discard)
+	}
+	return err
+}
+
+func (p prefix) holdsClaim(ctx context.Context) (bool, error) {
+	return p.queue.HoldsClaim(ctx, p.spec.Out, p.spec.ID)
 }
 
 func (p prefix) Recover(ctx context.Context, status job.Status) error {
+	if status.State == job.Succeeded {
+		return p.clearWork(ctx)
+	}
 	// A quick task may have failed the job, and removed its records, just before submit wrote the probe.
-	if status.State != job.Succeeded && p.spec.MapTasks > 0 {
+	if p.spec.MapTasks > 0 {
 		_ = p.deleteIfThere(ctx, p.spec.Out.Join(probeName(p.spec.ID))) // If it has a record, the next step reports any failure.
 	}
-	return p.clear(ctx, func(ctx context.Context) (bool, error) {
-		// A claim means nothing to a job that uses another NATS, and such a job may be about to publish.
-		if status.State != job.Succeeded && (p.spec.Embedded || status.OutTaken) {
-			return false, nil
-		}
-		return p.queue.HoldsClaim(ctx, p.spec.Out, p.spec.ID)
-	})
+	// A claim means nothing to a job that uses another NATS, and such a job may be about to publish.
+	if p.spec.Embedded || status.OutTaken {
+		return p.clearWork(ctx)
+	}
+	return p.clear(ctx, p.holdsClaim)
 }
 
 // isPublished reports whether a handle's file is visible. Another file in its place gives store.ErrTaken.

@@ -69,24 +69,34 @@ func (b base) deleteWork(ctx context.Context, uploadsErr error) error {
 
 // discardUnrecorded drops the uploads that have no record: empty ones whose writer
 // died or never heard their ID, and those of an earlier job that lost its records.
-// They could be anyone's, so allowed must say that no other job can need them.
 func (b base) discardUnrecorded(ctx context.Context, allowed func(context.Context) (bool, error)) error {
 	if b.spec.MapTasks == 0 {
 		return nil // The job never ran, perhaps because OUT is another job's.
 	}
+	uploads, err := b.pendingUploads(ctx, allowed)
+	return errors.Join(err, forEach(ctx, uploads, b.files.Discard))
+}
+
+// pendingUploads lists the uploads of the result's files. They could be anyone's, so it
+// returns them only if allowed says that no other job can need them.
+func (b base) pendingUploads(ctx context.Context, allowed func(context.Context) (bool, error)) ([]job.Handle, error) {
 	if ok, err := allowed(ctx); !ok {
-		return err
+		return nil, err
 	}
-	return unlessMissing(forEach(ctx, result.FileNames(b.spec), func(ctx context.Context, name string) error {
-		uploads, err := b.files.Staged(ctx, b.spec.Out.Join(name))
-		if err != nil || len(uploads) == 0 {
-			return err
-		}
-		// If the answer is still yes after the listing, the list holds no upload
-		// that will be published, however long this process is paused from here on.
-		if ok, err := allowed(ctx); !ok {
-			return err
-		}
-		return forEach(ctx, uploads, b.files.Discard)
-	}))
+	names := result.FileNames(b.spec)
+	uploads := make([][]job.Handle, len(names))
+	err := forEach(ctx, names, func(ctx context.Context, name string) (err error) {
+		uploads[slices.Index(names, name)], err = b.files.Staged(ctx, b.spec.Out.Join(name))
+		return err
+	})
+	all := slices.Concat(uploads...)
+	if err != nil || len(all) == 0 {
+		return nil, unlessMissing(err)
+	}
+	// If the answer is still yes after the listing, the list holds no upload of
+	// a later job, however long this process is paused from here on.
+	if ok, err := allowed(ctx); !ok {
+		return nil, err
+	}
+	return all, nil
 }

@@ -17,6 +17,9 @@ import (
 
 var errTotalOverflows = errors.New("the total of all counts does not fit in 64 bits")
 
+// ErrStillSubmitting says that a job cannot be published yet. It is no reason to fail the job.
+var ErrStillSubmitting = errors.New("the job's submit has not finished probing OUT")
+
 // Publish makes the output of a job visible once all its tasks have committed,
 // and marks it succeeded. It does nothing to a job that has ended.
 func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger, rewrite destination.Rewrite) error {
@@ -35,7 +38,7 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	manifest := result.NewManifest(spec, total.Counters, parts)
 	var stagedManifest job.Handle
 	err = overlap.Run(ctx, func(ctx context.Context) error {
-		return s.AwaitSubmitted(ctx, spec.ID)
+		return s.awaitProbe(ctx, spec.ID)
 	}, func(ctx context.Context) (err error) {
 		stagedManifest, err = s.stageManifest(ctx, spec, manifest)
 		return err
@@ -81,6 +84,19 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		return true
 	})
 	return err
+}
+
+// awaitProbe waits only briefly. The caller holds a slot, which a submit with a bad link must not keep from other jobs.
+func (s System) awaitProbe(ctx context.Context, id job.ID) error {
+	if record, err := s.Queue.Status(ctx, id); err != nil || record.Value.State != job.Submitting {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Queue.Timing().RequestTimeout(), ErrStillSubmitting)
+	defer cancel()
+	if err := s.AwaitSubmitted(ctx, id); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 // inOrder returns the staged parts by their numbers, and then _SUCCESS.

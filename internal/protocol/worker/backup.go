@@ -42,7 +42,8 @@ func (a *attempt) watchPace(ctx context.Context, ledger *queue.Ledger, stopWriti
 		if a.hasBackup.Load() {
 			continue
 		}
-		detector.add(sample{time.Since(started), a.done.Load(), a.total.Load(), a.meter.Waiting(), a.meter.Moved(), a.distance.isFar.Load()})
+		far := a.distance.isFar.Load() && (a.committing.Load() || !writing)
+		detector.add(sample{time.Since(started), a.done.Load(), a.total.Load(), a.meter.Waiting(), a.meter.Moved(), far})
 		if writing {
 			detector.compare(ctx, a.system.Queue, a.spec, a.task.Phase)
 		}

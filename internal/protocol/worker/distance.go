@@ -55,11 +55,11 @@ func (w *Worker) checkDistance(ctx context.Context) {
 	}
 
 	d.isFar.Store(far)
-	switch standsBy := far && (!behind || time.Since(d.behindSince) < requestsInARow*q.Latency()); {
-	case d.standsBy.Swap(standsBy) == standsBy:
-	case standsBy:
+	standsBy := far && (!behind || time.Since(d.behindSince) < requestsInARow*q.Latency())
+	switch stoodBy := d.standsBy.Swap(standsBy); {
+	case standsBy && !stoodBy:
 		w.Log.Info("worker leaves tasks to those nearer to NATS", "latency", q.Latency().Round(time.Millisecond).String())
-	default:
+	case stoodBy && !standsBy:
 		w.Log.Info("worker takes tasks again")
 	}
 }
@@ -67,9 +67,14 @@ func (w *Worker) checkDistance(ctx context.Context) {
 // tasksWait reports whether some task is with no worker. That includes one which the others keep handing back.
 func (w *Worker) tasksWait(ctx context.Context, kind job.Kind, peers []job.Presence) bool {
 	backlog, err := w.system.Queue.Backlog(ctx, kind)
-	waiting := backlog.Queued + backlog.Running - len(w.presence().Tasks)
-	for _, peer := range peers {
-		waiting -= len(peer.Tasks)
+	waiting := backlog.Queued + backlog.Running
+	for _, worker := range append(slices.Clip(peers), w.presence()) {
+		waiting -= len(worker.Tasks)
+		for _, lagging := range worker.Lagging {
+			if lagging.HasBackup {
+				waiting++ // Its message is the backup's.
+			}
+		}
 	}
 	return err == nil && waiting > 0
 }

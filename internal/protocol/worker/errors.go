@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/protocol/lifecycle"
 	"github.com/wordmill/wordmill/internal/queue"
 	"github.com/wordmill/wordmill/internal/store"
 )
@@ -56,6 +57,7 @@ var responses = []struct {
 	{is(errTooEarly), postpone},
 	{is(errStillRunning), postpone},
 	{is(errCommitting), postpone},
+	{is(lifecycle.ErrStillSubmitting), postpone},
 	{is(errJobFound), postpone},
 	{is(errJobLost), forget},
 	{is(errHandedOver), passOn},

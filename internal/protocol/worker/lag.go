@@ -34,7 +34,7 @@ type sample struct {
 	// waiting and moved are those of its store.Meter.
 	waiting bool
 	moved   int64
-	// far says that other workers are much nearer to NATS.
+	// far says that the attempt has only requests left to make, and that other workers are much nearer to NATS.
 	far bool
 }
 

@@ -42,7 +42,7 @@ func TestWhenAnAttemptLags(t *testing.T) {
 		"ten times as slow":              {reading(10<<20, false), 2 * second, others(second, size), "far behind"},
 		"ten times as much input":        {reading(10<<20, false), 9 * second, others(second, size/10), ""},
 		"a pause in its progress":        {reading(0, false), 20 * second, nil, ""},
-		"a pause, far from NATS":         {far(reading(0, false)), 2 * second, nil, "waiting for NATS"},
+		"a commit, far from NATS":        {far(reading(0, false)), 2 * second, nil, "waiting for NATS"},
 		"work, far from NATS":            {far(reading(10<<20, false)), 9 * second, nil, ""},
 		"no progress for long":           {reading(0, false), 31 * second, nil, "no progress"},
 	} {
