@@ -8,6 +8,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
+	"github.com/wordmill/wordmill/internal/presenting/monitor"
 	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/client"
@@ -28,8 +29,12 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 	display := cli.NewDisplay(streams.Progress, c.Quiet)
 	defer display.Close()
 	var status job.Status
+	var unfetched map[job.ID]bool
 	err := f.withQueue(ctx, display, func(q *queue.Queue) (err error) {
 		status, err = client.Await(ctx, q, c.ID, func(p client.Progress) { display.Show(p.Phase, p.Holdup) })
+		if err == nil && status.State == job.Succeeded && status.Spec.IsFetched() {
+			unfetched, err = q.Unfetched(ctx)
+		}
 		return err
 	})
 	display.Close()
@@ -46,6 +51,9 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 			counted += ", " + printable.Commas(status.Counters.Distinct) + " distinct,"
 		}
 		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(status.Took()))
+		if j := (monitor.Job{Status: status, Unfetched: unfetched[status.Spec.ID]}); j.Unfetched {
+			fmt.Fprintln(streams.Err, "Note: "+j.Advice())
+		}
 	}
 	return cmp.Or(errors.Join(client.Failure(status), err), setup.CheckExpectation(status))
 }

@@ -8,9 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/support/sleep"
 )
@@ -39,8 +36,7 @@ type Puller struct {
 
 type pulledLane struct {
 	Lane
-	consumer jetstream.Consumer
-	waiting  atomic.Bool
+	waiting atomic.Bool
 	// sharer is set for a bulk lane.
 	sharer *sharer
 }
@@ -53,7 +49,7 @@ func (q *Queue) NewPuller(ctx context.Context, kinds ...job.Kind) (*Puller, erro
 		if err != nil {
 			return nil, err
 		}
-		pulled := &pulledLane{Lane: lane, consumer: consumer}
+		pulled := &pulledLane{Lane: lane}
 		if lane.Bulk {
 			pulled.sharer = &sharer{queue: q, kind: lane.Kind, consumer: consumer, served: map[job.ID]time.Duration{}}
 		}
@@ -115,7 +111,7 @@ func (p *Puller) fetch(ctx context.Context, bulk bool) (_ *Delivery, found bool)
 				return delivery, true
 			}
 		}
-		if delivery := p.queue.fetch(lane.consumer); delivery != nil {
+		if delivery := p.queue.fetch(ctx, lane.Lane); delivery != nil {
 			return delivery, true
 		}
 	}
@@ -159,14 +155,8 @@ func (p *Puller) Wait() { p.waits.Wait() }
 // wait keeps a pull open on an empty lane. The pull is not cancelled when another
 // lane delivers first, because a task already on its way would then wait a whole lease.
 func (p *Puller) wait(ctx context.Context, lane *pulledLane) {
-	pullCtx, cancel := context.WithTimeout(ctx, p.queue.Timing().pullTimeout())
-	defer cancel()
-	var delivery *Delivery
-	message, err := lane.consumer.Next(jetstream.FetchContext(pullCtx))
-	switch {
-	case err == nil:
-		delivery = p.queue.newDelivery(message)
-	case !errors.Is(err, nats.ErrTimeout) && pullCtx.Err() == nil:
+	delivery, err := p.queue.pull(ctx, lane.Lane, p.queue.Timing().pullTimeout())
+	if err != nil && ctx.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
 		p.recover(ctx)
 	}
 	lane.waiting.Store(false)

@@ -77,7 +77,7 @@ func (s *sharer) promote(ctx context.Context) (first *Delivery, shared bool, _ e
 // takeReturned looks for a task that was handed back or lost its worker, which only a pull can show. A new
 // task that the pull brings instead goes to the end of the lane, to wait for its job's turn. pulled is the message's number.
 func (s *sharer) takeReturned(ctx context.Context) (_ *Delivery, pulled uint64, _ error) {
-	delivery := s.queue.fetch(s.consumer)
+	delivery := s.queue.fetch(ctx, Lane{s.kind, true})
 	if delivery == nil || delivery.Redelivered || delivery.Err != nil {
 		return delivery, 0, nil
 	}

@@ -163,3 +163,17 @@ func TestADamagedTaskStaysDamagedWhenItIsPromoted(t *testing.T) {
 		t.Errorf("got %+v and %+v", taken[0], taken[1])
 	}
 }
+
+func TestATaskReachesAWorkerThatIsOverASecondAway(t *testing.T) {
+	t.Parallel()
+	link := testenv.StartTCPProxy(t, testenv.StartNATS(t).URL)
+	config, _ := configFor(link.URL)
+	config.Lease = time.Hour
+	far := sharedLane{Queue: openWith(t, config), t: t}
+	far.add("a", 1)
+	link.Delay(600 * time.Millisecond)
+	far.MeasureLatency(t.Context())
+	if delivery := far.fetch(t.Context(), Lane{job.MapWorker, true}); delivery == nil || delivery.Redelivered {
+		t.Errorf("got %+v", delivery)
+	}
+}

@@ -73,7 +73,10 @@ main.addEventListener("submit", (event) => {
   history.pushState(null, "", `?${new URLSearchParams(new FormData(event.target, event.submitter))}`);
   refresh();
 });
-addEventListener("popstate", refresh);
+addEventListener("popstate", async () => {
+  await refresh();
+  main.querySelector("form")?.reset(); // The search box shows that page's search again.
+});
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
 showPulse();
