@@ -105,7 +105,13 @@ func (p *Plan) queueTasks(ctx context.Context, spec job.Spec) (job.Spec, error) 
 	if err != nil {
 		return spec, err
 	}
-	return probed, c.unlessEnded(ctx, spec.ID, c.advance(ctx, probed, job.Running))
+	if err = c.advance(ctx, probed, job.Running); errors.Is(err, queue.ErrJobEnded) {
+		// The job's clean-up may have come before the last of these writes, and a submit that detaches makes no other.
+		if record, err := c.Queue.Status(ctx, spec.ID); err == nil {
+			c.tidy(ctx, record.Value)
+		}
+	}
+	return probed, c.unlessEnded(ctx, spec.ID, err)
 }
 
 // storeInput puts all that the first tasks read in scratch, and returns where each one's split is.
