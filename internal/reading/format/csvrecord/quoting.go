@@ -114,10 +114,15 @@ func (r *rowReader) preferOtherEscapes(data []byte, ended bool) {
 	other := r.syntax
 	other.backslashes = !other.backslashes
 	other.parse(&r.spare, data, ended, r.keptCells())
-	// The shorter row wins, so that the choice does not depend on how much data has arrived.
-	if fits(&r.spare) && (!fits(&r.row) || len(r.spare.written) < len(r.row.written)) {
-		r.syntax, r.row, r.spare = other, r.spare, r.row
-	} else if r.spare.written == nil && !fits(&r.row) {
+	// A row that fits as it is keeps its syntax, unless it is far longer. That limit keeps the choice from depending on how much data has arrived.
+	const mostLonger = 1 << 20
+	switch limit := len(r.spare.written) + mostLonger; {
+	case r.spare.written == nil && !fits(&r.row):
 		r.row.written = nil
+	case !fits(&r.spare):
+	case fits(&r.row) && len(r.row.written) <= limit:
+	case r.row.written == nil && len(data) <= limit+len("\r\n"):
+	default:
+		r.syntax, r.row, r.spare = other, r.spare, r.row
 	}
 }
