@@ -2,26 +2,24 @@
 package spill
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 )
 
-// File is a temporary file that disappears when it is closed. Where the system
-// allows, it has no name, so that a killed process leaves nothing either.
-type File struct {
-	file  *os.File
-	named bool
-}
+const filePrefix = "wordmill-spill-"
+
+// File is a temporary file that disappears when it is closed or its process dies.
+type File struct{ file *os.File }
 
 // Create makes a File in dir, or in the system's temporary folder if dir is empty.
 func Create(dir string) (*File, error) {
-	file, err := os.CreateTemp(dir, "wordmill-spill-*")
+	file, err := create(cmp.Or(dir, os.TempDir()))
 	if err != nil {
 		return nil, advise(err)
 	}
-	// Windows cannot remove an open file.
-	return &File{file: file, named: os.Remove(file.Name()) != nil}, nil
+	return &File{file}, nil
 }
 
 // Write names --spill-dir in its error, as when the disk is full.
@@ -45,13 +43,7 @@ func (f *File) OpenRange(offset, length int64) (io.ReadCloser, error) {
 }
 
 // Close frees the file's space.
-func (f *File) Close() error {
-	err := f.file.Close()
-	if f.named {
-		_ = os.Remove(f.file.Name())
-	}
-	return err
-}
+func (f *File) Close() error { return f.file.Close() }
 
 // Check says why dir cannot take a temporary file at present, as when it is missing, read-only or full.
 func Check(dir string) error {
