@@ -78,7 +78,6 @@ func TestAClusterOnAStoreThatRefusesConditions(t *testing.T) {
 }
 
 func countWithLocks(t *testing.T, c *cluster) {
-
 	// This job could not remove its lock. No worker runs yet, so it is refused before any counting.
 	c.under(readDeployFile(t, "s3-policy.json")).pipe("a", "-", c.s3("counts/1")).Fail(1, "no conditional writes", "to delete in OUT")
 	c.get("counts").MustEqual(t, nil)

@@ -158,6 +158,7 @@ func showWhatIsNotDone(t *testing.T, b *tab) {
 	b.await("#progress", "has not been fetched.*jobctl fetch "+id)
 	b.inspect("unfetched")
 	c.start("jobctl", "wait", id).Await("jobctl fetch " + id)
+	wantShown(t, c.start("jobctl", "wait", "--json", id).Succeed(), `"unfetched": ?true`)
 	wantShown(t, c.start("jobctl", "status", id).Succeed(), "jobctl fetch "+id)
 	c.start("jobctl", "fetch", id, testenv.Files{"notes": ""}.Write(t)).Fail(1, "already holds")
 	out += "-by-hand"

@@ -100,6 +100,18 @@ func joinFarFromNATS(s *site) {
 		s.wantWithin(took, 2*healthy+5*time.Second)
 	}
 
+	// A backlog draws them in, and they still leave the next job to the others.
+	if s.full {
+		slow, _ := s.slowReads("/backlog/", time.Second)
+		near[0].Signal(syscall.SIGTERM)
+		near[0] = s.seenBy(slow).runningWorker(job.MapWorker)
+		backlog := jobID(s.submit("--split-size=5", s.put("backlog", testenv.Files{"text": strings.Repeat("word\n", 200)}), "-"))
+		far[0].Await("takes tasks again")
+		s.start("jobctl", "cancel", backlog).Succeed()
+		_, took := s.timeJob(s.tally, args...)
+		s.wantWithin(took, 2*healthy+5*time.Second)
+	}
+
 	// With nobody nearer, they do the work.
 	link.Delay(100 * time.Millisecond)
 	for _, worker := range near {

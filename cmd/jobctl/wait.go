@@ -38,21 +38,25 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 		return err
 	})
 	display.Close()
+	ended := monitor.Job{Status: status, Unfetched: unfetched[status.Spec.ID]}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return c.giveUp(streams, status, context.Cause(ctx))
 	case err != nil:
 		return err
 	case c.JSON:
-		err = cli.PrintJSON(streams.Out, summary.StatusAsJSON(status))
+		err = cli.PrintJSON(streams.Out, struct {
+			summary.JSON
+			Unfetched bool `json:"unfetched,omitempty"`
+		}{summary.StatusAsJSON(status), ended.Unfetched})
 	case status.State == job.Succeeded && !c.Quiet:
 		counted := printable.Count(status.Counters.Words, summary.Noun(status))
 		if !status.Spec.Prunes() {
 			counted += ", " + printable.Commas(status.Counters.Distinct) + " distinct,"
 		}
 		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(status.Took()))
-		if j := (monitor.Job{Status: status, Unfetched: unfetched[status.Spec.ID]}); j.Unfetched {
-			fmt.Fprintln(streams.Err, "Note: "+j.Advice())
+		if ended.Unfetched {
+			fmt.Fprintln(streams.Err, "Note: "+ended.Advice())
 		}
 	}
 	return cmp.Or(errors.Join(client.Failure(status), err), setup.CheckExpectation(status))

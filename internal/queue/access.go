@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // Access holds the address of NATS and the credentials for it.
@@ -27,6 +28,14 @@ func (a Access) Validate() error {
 		return errors.New("not a NATS URL: write it as nats://host:4222, and percent-encode any password in it")
 	}
 	return nil
+}
+
+// apiPrefix starts the subject of each request to JetStream.
+func (a Access) apiPrefix() string {
+	if a.Domain == "" {
+		return jetstream.DefaultAPIPrefix
+	}
+	return "$JS." + a.Domain + ".API."
 }
 
 // ValidDomain reports whether Domain is empty or can be one token of a subject.

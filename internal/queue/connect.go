@@ -178,12 +178,7 @@ func (q *Queue) findJetStream(ctx context.Context) (err error) {
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < oldestMajor || major == oldestMajor && minor < oldestMinor) {
 		return q.errTooOld("is version " + version)
 	}
-	if q.config.Domain == "" {
-		q.js, err = jetstream.New(q.conn)
-	} else {
-		q.js, err = jetstream.NewWithDomain(q.conn, q.config.Domain)
-	}
-	if err != nil {
+	if q.js, err = jetstream.NewWithAPIPrefix(q.conn, q.config.apiPrefix()); err != nil {
 		return err
 	}
 

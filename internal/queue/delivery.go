@@ -58,12 +58,8 @@ func (q *Queue) pull(ctx context.Context, lane Lane, wait time.Duration) (*Deliv
 		return nil, err
 	}
 	defer func() { _ = answers.Unsubscribe() }()
-	prefix := jetstream.DefaultAPIPrefix
-	if q.config.Domain != "" {
-		prefix = "$JS." + q.config.Domain + ".API."
-	}
 	request := fmt.Appendf(nil, `{"batch":1,"expires":%d,"no_wait":%t}`, wait, wait == 0)
-	if err := q.conn.PublishRequest(prefix+"CONSUMER.MSG.NEXT."+TaskStream+"."+lane.Consumer(), answers.Subject, request); err != nil {
+	if err := q.conn.PublishRequest(q.config.apiPrefix()+"CONSUMER.MSG.NEXT."+TaskStream+"."+lane.Consumer(), answers.Subject, request); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait+time.Second+2*q.Latency())

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -72,11 +73,19 @@ type Common struct {
 
 // Main runs the command as the process, and exits with its status.
 func (c Command) Main() {
+	delayFirstCollection()
 	ctx := watchSignals()
 	// A closed pipe is then an error from Write, which leaves time to clean up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	unsetEmptySettings()
 	os.Exit(c.Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr, os.Stderr}))
+}
+
+// delayFirstCollection lets the heap reach 24 MB before it is collected. Otherwise a small job spends a third of its time on that.
+func delayFirstCollection() {
+	const sixfold = 600
+	usual := debug.SetGCPercent(sixfold)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // unsetEmptySettings removes the WORDMILL_* variables that are empty, so that their

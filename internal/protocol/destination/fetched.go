@@ -89,18 +89,15 @@ func (f fetched) download(ctx context.Context) error {
 		return err
 	}
 
-	names := result.FileNames(f.spec)
-	staged := make([]job.Handle, len(names))
+	staged, err := collect(ctx, result.FileNames(f.spec), func(ctx context.Context, name string) (job.Handle, error) {
+		return store.StageWith(ctx, f.files, local.spec.Out.Join(name), func(w io.Writer) error {
+			return store.Copy(ctx, w, f.files, f.spec.Out.Join(name))
+		})
+	})
 	defer func() {
 		begun := slices.DeleteFunc(staged, func(h job.Handle) bool { return h.Upload == "" })
 		_ = forEach(context.WithoutCancel(ctx), begun, f.files.Discard) // If this fails, the next job in OUT does it.
 	}()
-	err = forEach(ctx, names, func(ctx context.Context, name string) (err error) {
-		staged[slices.Index(names, name)], err = store.StageWith(ctx, f.files, local.spec.Out.Join(name), func(w io.Writer) error {
-			return store.Copy(ctx, w, f.files, f.spec.Out.Join(name))
-		})
-		return err
-	})
 	if err != nil {
 		return err
 	}

@@ -106,12 +106,22 @@ func (b base) missingParts(ctx context.Context, parts []job.Handle) ([]job.Handl
 func taken(at job.Location) error { return fmt.Errorf("%s %w", at, store.ErrTaken) }
 
 func forEach[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
+	_, err := collect(ctx, items, func(ctx context.Context, item T) (struct{}, error) { return struct{}{}, do(ctx, item) })
+	return err
+}
+
+// collect handles several items at a time, and returns each one's result in its place, even after an error.
+func collect[T, R any](ctx context.Context, items []T, do func(context.Context, T) (R, error)) ([]R, error) {
+	results := make([]R, len(items))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(requestsAtOnce)
-	for _, item := range items {
+	for i, item := range items {
 		group.Go(func() error {
-			return panics.Catch(func() error { return do(ctx, item) })
+			return panics.Catch(func() (err error) {
+				results[i], err = do(ctx, item)
+				return err
+			})
 		})
 	}
-	return group.Wait()
+	return results, group.Wait()
 }

@@ -83,11 +83,8 @@ func (b base) pendingUploads(ctx context.Context, allowed func(context.Context) 
 	if ok, err := allowed(ctx); !ok {
 		return nil, err
 	}
-	names := result.FileNames(b.spec)
-	uploads := make([][]job.Handle, len(names))
-	err := forEach(ctx, names, func(ctx context.Context, name string) (err error) {
-		uploads[slices.Index(names, name)], err = b.files.Staged(ctx, b.spec.Out.Join(name))
-		return err
+	uploads, err := collect(ctx, result.FileNames(b.spec), func(ctx context.Context, name string) ([]job.Handle, error) {
+		return b.files.Staged(ctx, b.spec.Out.Join(name))
 	})
 	all := slices.Concat(uploads...)
 	if err != nil || len(all) == 0 {

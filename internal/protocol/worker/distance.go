@@ -64,6 +64,13 @@ func (w *Worker) checkDistance(ctx context.Context) {
 	}
 }
 
+// isTooSoonToHelp reports whether a far worker, which a backlog has drawn in, has received a task of a job that came later.
+// A submit whose clock is wrong can cost its job time here, and nothing else.
+func (a *attempt) isTooSoonToHelp() bool {
+	submitted, _ := a.task.Job.Time()
+	return a.distance.isFar.Load() && time.Since(submitted) < requestsInARow*a.system.Queue.Latency()
+}
+
 // tasksWait reports whether some task is with no worker. That includes one which the others keep handing back.
 func (w *Worker) tasksWait(ctx context.Context, kind job.Kind, peers []job.Presence) bool {
 	backlog, err := w.system.Queue.Backlog(ctx, kind)

@@ -40,7 +40,7 @@ func (a *attempt) betterElsewhere(ctx context.Context) bool {
 	case !suitable(self):
 	case a.delivery.Redelivered && len(self.Lagging) > 0:
 		suitable = mayBackUp(a.task) // It may be a backup, which is of no use on a slow worker.
-	case a.distance.standsBy.Load():
+	case a.distance.standsBy.Load() || a.isTooSoonToHelp():
 		suitable = func(p job.Presence) bool { return isNearer(self.Latency)(p) && mayRun(a.task)(p) }
 	default:
 		return false
