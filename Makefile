@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := 2.15.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The packages with assembly, for which -tags purego selects portable Go code.
-KERNELS := ./internal/counting/words/... ./internal/counting/count/... ./internal/reading/compressed/...
+KERNELS := ./internal/counting/words/... ./internal/counting/count/... ./internal/reading/compressed/... ./internal/reading/format/jsonrecord
 
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint

@@ -81,6 +81,37 @@ func natural(b *testing.B) string {
 	})
 }
 
+// naturalRecords is the natural text as documents of 50 lines, each with an id and one of twelve sources. DuckDB writes the other formats from the JSON.
+func naturalRecords(b *testing.B, format string) string {
+	const linesPerRecord, sources = 50, 12
+	asJSON := corpus(b, "records.jsonl", func(path string) {
+		writeFile(b, path, func(w io.Writer) {
+			encoder, id, lines := json.NewEncoder(w), 0, []string(nil)
+			encoder.SetEscapeHTML(false)
+			eachLine(b, natural(b), func(line []byte) {
+				if lines = append(lines, string(line)); len(lines) == linesPerRecord {
+					must(b, encoder.Encode(map[string]any{"id": id, "source": fmt.Sprint("source-", id%sources), "text": strings.Join(lines, "\n")}))
+					id, lines = id+1, lines[:0]
+				}
+			})
+		})
+	})
+	if format == "json" {
+		return asJSON
+	}
+	return converted(b, asJSON, "records."+format, format)
+}
+
+// converted is some JSON Lines as DuckDB writes them by default in another format.
+func converted(b *testing.B, in, name, format string) string {
+	if _, err := exec.LookPath("duckdb"); err != nil {
+		testenv.Skip(b, "the corpus "+name+" is written by DuckDB, which is not installed")
+	}
+	return corpus(b, name, func(path string) {
+		shell(b, b.TempDir(), `duckdb -c "$1"`, fmt.Sprintf("COPY (FROM read_json(%s)) TO %s (FORMAT %s)", sqlString(in), sqlString(path), format))
+	})
+}
+
 // accessLog is a made-up log of a web server: four million lines in the combined format.
 func accessLog(b *testing.B) string {
 	const (
@@ -182,16 +213,8 @@ func jsonLines(b *testing.B) string {
 	})
 }
 
-// parquet is the same records as DuckDB writes them by default.
-func parquet(b *testing.B) string {
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		testenv.Skip(b, "the Parquet corpus is written by DuckDB, which is not installed")
-	}
-	return corpus(b, "prose.parquet", func(path string) {
-		query := fmt.Sprintf("COPY (FROM read_json(%s)) TO %s (FORMAT parquet)", sqlString(jsonLines(b)+"/*"), sqlString(path))
-		shell(b, b.TempDir(), `duckdb -c "$1"`, query)
-	})
-}
+// parquet is the prose's records as Parquet.
+func parquet(b *testing.B) string { return converted(b, jsonLines(b)+"/*", "prose.parquet", "parquet") }
 
 // debianPackage unpacks packages into one folder without installing them.
 func debianPackage(b *testing.B, names ...string) string {

@@ -12,8 +12,7 @@ import (
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
-func TestSoakOutputIsHadoopsOnARM64(t *testing.T) {
-	testenv.SoakOnly(t)
+func findQEMU(t *testing.T) string {
 	// These are qemu-user's names in Debian and in conda-forge.
 	qemu, err := exec.LookPath("qemu-aarch64")
 	if err != nil {
@@ -22,13 +21,25 @@ func TestSoakOutputIsHadoopsOnARM64(t *testing.T) {
 	if err != nil {
 		testenv.Skip(t, "running the arm64 build needs qemu-aarch64 on PATH")
 	}
-	submit := filepath.Join(t.TempDir(), "submit")
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", submit, "./cmd/submit")
-	build.Dir, build.Env = testenv.ModuleRoot(t), append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
+	return qemu
+}
+
+func goForARM64(t *testing.T, args ...string) {
+	command := exec.Command("go", args...)
+	command.Dir, command.Env = testenv.ModuleRoot(t), append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+}
 
+func TestSlowKernelsOnARM64EqualThePortableOnes(t *testing.T) {
+	goForARM64(t, "test", "-count=1", "-exec", findQEMU(t), "-run", "Edges|Kernels", "./internal/counting/words", "./internal/counting/count")
+}
+
+func TestSoakOutputIsHadoopsOnARM64(t *testing.T) {
+	testenv.SoakOnly(t)
+	qemu, submit := findQEMU(t), filepath.Join(t.TempDir(), "submit")
+	goForARM64(t, "build", "-buildvcs=false", "-o", submit, "./cmd/submit")
 	for _, example := range testenv.ConformanceCases(t) {
 		for _, splitSize := range example.SplitSizes()[:2] {
 			t.Run(example.Name+"/"+splitSize, func(t *testing.T) {

@@ -51,7 +51,7 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 		}{summary.StatusAsJSON(status), ended.Unfetched})
 	case status.State == job.Succeeded && !c.Quiet:
 		counted := printable.Count(status.Counters.Words, summary.Noun(status))
-		if !status.Spec.Prunes() {
+		if !status.Spec.LacksDistinct() {
 			counted += ", " + printable.Commas(status.Counters.Distinct) + " distinct,"
 		}
 		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(status.Took()))

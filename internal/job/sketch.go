@@ -17,6 +17,8 @@ type Sketching struct {
 	SumTasks int `json:"sum_tasks,omitempty"`
 }
 
-// Prunes reports whether the job leaves out rare words before it counts. Such
-// a job never sees its whole vocabulary, so it does not know how many different words there are.
+// Prunes reports whether the job leaves out rare words before it counts.
 func (s Spec) Prunes() bool { return s.Sketch != Sketching{} }
+
+// LacksDistinct reports whether the job does not know how many different words there are. One that prunes only singles can count those.
+func (s Spec) LacksDistinct() bool { return s.Prunes() && !s.Traits().CanPruneSingles }

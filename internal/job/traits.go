@@ -13,8 +13,9 @@ type Traits struct {
 	Indivisible Span
 	// NeedsDocuments says that the counts depend on where documents begin and end.
 	NeedsDocuments bool
-	// CanPrune says that a first pass over the input would be of use, and would leave the result exact.
-	CanPrune bool
+	// These say that a first pass over the input would be of use, and would leave the result exact.
+	// It can find the n-grams that are too rare for the result, or else the whole texts that occur only once.
+	CanPruneRare, CanPruneSingles bool
 	// CanStream says that a pipe may be counted as it arrives, with its lines going to whichever task is free.
 	CanStream bool
 }
@@ -47,14 +48,20 @@ func (s Spec) Traits() Traits {
 	}
 	t.NeedsDocuments = c.CountDocuments || s.Grouped() || t.RecordSpan != Line
 
-	// Only n-grams are so seldom repeated that a second pass pays. They also rule out
-	// a mapper, which might print something else the second time, and earlier results.
-	// A sketch counts occurrences and has one floor, so it cannot serve documents or groups.
-	t.CanPrune = c.NGram > 1 && !c.CountDocuments && !s.Grouped() && (s.Writing.Top > 0 || s.Writing.MinCount > 1)
+	// Only n-grams and whole texts are so seldom repeated that a second pass pays. They also rule out a mapper,
+	// which might print something else the second time, and earlier results. A sketch has one floor, so it cannot serve groups.
+	if !s.Grouped() {
+		t.CanPruneRare = c.NGram > 1 && (s.Writing.Top > 0 || s.Writing.MinCount > 1)
+		countsAll := c.StopWords == "" && c.MinLength == 0 && c.Phrases == ""
+		t.CanPruneSingles = c.Tokenizer == NoTokenizer && c.NGram <= 1 && s.Writing.MinCount > 1 && countsAll && s.Reading.InputFormat != CountsInput
+	}
 
-	// A job that prunes reads its input twice, and a mapper may be so slow that its tasks need much less than a
+	// A job that prunes n-grams reads its input twice, and a mapper may be so slow that its tasks need much less than a
 	// block each. A ranking is one part however many reducers make it, but other results need their number in advance.
 	knowsParts := s.Reducers > 0 || s.Writing.Ranked
-	t.CanStream = s.Embedded && knowsParts && !t.NeedsDocuments && !t.CanPrune && c.Mapper == "" && s.Reading.InputFormat != CountsInput
+	t.CanStream = s.Embedded && knowsParts && !t.NeedsDocuments && !t.CanPruneRare && c.Mapper == "" && s.Reading.InputFormat != CountsInput
 	return t
 }
+
+// CanPrune reports whether the job can prune in either way.
+func (t Traits) CanPrune() bool { return t.CanPruneRare || t.CanPruneSingles }

@@ -55,7 +55,7 @@ func NewManifest(spec job.Spec, counters job.Counters, parts []job.Handle) Manif
 		Grouped: spec.Grouped(), Ranked: spec.Writing.Ranked,
 		Totals: Totals{Documents: counters.Documents, Words: counters.Words, Written: counters.Written},
 	}
-	if !spec.Traits().CanPrune {
+	if !spec.Traits().CanPruneRare {
 		m.Totals.Distinct = &counters.Distinct
 	}
 	own, earlier := m.cutBy(spec.Writing), spec.Summed.Cut

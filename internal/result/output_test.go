@@ -72,7 +72,7 @@ func rank(t testing.TB, partition []shuffle.Source, w job.Writing, memory int64)
 
 func rankAs(t testing.TB, partition []shuffle.Source, layout Layout, memory int64) (shuffle.Source, int) {
 	t.Helper()
-	ranker := NewRanker(layout, memory, t.TempDir())
+	ranker := NewRanker(layout, memory, t.TempDir(), memory%2 == 1)
 	defer ranker.Close()
 	_, err := merger(t).Merge(t.Context(), partition, ranker)
 	must(t, err)
@@ -80,7 +80,7 @@ func rankAs(t testing.TB, partition []shuffle.Source, layout Layout, memory int6
 		t.Errorf("the buffer holds %d bytes of %d", held, memory)
 	}
 	var run bytes.Buffer
-	section, err := ranker.WriteRanking(t.Context(), merger(t), &run, false)
+	section, err := ranker.WriteRanking(t.Context(), merger(t), &run)
 	must(t, err)
 	return sourceOf(&run, section), len(ranker.spills)
 }

@@ -34,6 +34,9 @@ type Ranker struct {
 	least  atomic.Uint64
 	buffer sortBuffer
 	key    []byte
+	// rare is nil unless all words are kept in one ranking. It may then hold as much as the buffer.
+	rare     *rareBlocks
+	compress bool
 
 	spillDir string
 	file     *spill.File
@@ -41,9 +44,12 @@ type Ranker struct {
 	spills   []shuffle.Source
 }
 
-// NewRanker returns a Ranker that holds at most memory bytes while it takes words.
-func NewRanker(layout Layout, memory int64, spillDir string) *Ranker {
-	r := &Ranker{layout: layout, limit: layout.limit(), buffer: sortBuffer{memory: memory - writerMemory}, spillDir: spillDir}
+// NewRanker returns a Ranker that holds at most memory bytes while it takes words. compress is for its run.
+func NewRanker(layout Layout, memory int64, spillDir string, compress bool) *Ranker {
+	r := &Ranker{layout: layout, limit: layout.limit(), buffer: sortBuffer{memory: memory - writerMemory}, spillDir: spillDir, compress: compress}
+	if !layout.Grouped && layout.Top == 0 {
+		r.rare, r.buffer.memory = new(rareBlocks), r.buffer.memory/2
+	}
 	r.least.Store(layout.MinCount)
 	return r
 }
@@ -61,6 +67,9 @@ func (e *recordEncoder) Add(word []byte, count uint64) {
 
 // NewEncoder implements shuffle.Sink.
 func (r *Ranker) NewEncoder() shuffle.Encoder {
+	if r.rare != nil {
+		return newRareEncoder(&recordEncoder{least: &r.least}, r.compress)
+	}
 	if !r.layout.Grouped {
 		return &recordEncoder{least: &r.least}
 	}
@@ -86,8 +95,22 @@ func (r *Ranker) enterGroup(word []byte) (err error) {
 
 // WriteBatch implements shuffle.Sink.
 func (r *Ranker) WriteBatch(entries []byte) error {
+	if r.rare != nil {
+		if entries = r.rare.take(entries); r.rare.size > r.buffer.memory {
+			if err := r.spill(r.drain); err != nil {
+				return err
+			}
+		}
+	}
 	for len(entries) > 0 {
 		next := firstEntry(entries)
+		if len(next.word()) == shuffle.MaxEncoded && r.rare != nil {
+			if err := r.WriteHuge(next.word(), next.count()); err != nil {
+				return err
+			}
+			entries = entries[len(next):]
+			continue
+		}
 		if err := r.enterGroup(next.word()); err != nil {
 			return err
 		}
@@ -121,8 +144,8 @@ func (r *Ranker) write(to *shuffle.Writer, word []byte, count uint64) error {
 
 // WriteRanking writes a run of one section, and uses m to merge any spills. The run holds
 // the top words, and may hold more. Only Close may follow it.
-func (r *Ranker) WriteRanking(ctx context.Context, m shuffle.Merger, w io.Writer, compress bool) (shuffle.Section, error) {
-	run := shuffle.NewWriter(w, compress)
+func (r *Ranker) WriteRanking(ctx context.Context, m shuffle.Merger, w io.Writer) (shuffle.Section, error) {
+	run := shuffle.NewWriter(w, r.compress)
 	if r.file == nil {
 		if err := r.drain(run); err != nil {
 			return shuffle.Section{}, err
@@ -160,6 +183,9 @@ func (r *Ranker) drain(to *shuffle.Writer) error {
 		if err := r.write(to, next.word(), next.count()); err != nil {
 			return err
 		}
+	}
+	if r.rare != nil {
+		return r.rare.drain(to)
 	}
 	return nil
 }

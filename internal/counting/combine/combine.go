@@ -4,7 +4,8 @@
 // Words are counted in a table. Whenever the table is full, it is spilled to disk
 // as a run. At the end the spills are merged.
 //
-// On their way to the table, words may pass through a Distinct, to count documents, and a Grouper, to count by group.
+// On their way to the table, words may pass through a Distinct, to count documents, and a Grouper, to
+// count by group. A job that needs neither may get its words from a Pieces.
 package combine
 
 import (

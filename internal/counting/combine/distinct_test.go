@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordmill/wordmill/internal/counting/count"
 	"github.com/wordmill/wordmill/internal/counting/words"
 )
 
 func TestADocumentOfAnySizeGivesEachWordOnce(t *testing.T) {
 	t.Parallel()
 	got, want := map[string]int{}, map[string]int{}
-	d := NewDistinct(t.Context(), 5<<20, t.TempDir(), func(batch words.Batch) error {
+	d := NewDistinct(t.Context(), 7<<20, t.TempDir(), func(batch words.Batch) error {
 		for _, pos := range batch.Positions {
 			got[string(batch.Text[:len(batch.Text)+words.Padding][pos.Start:pos.End])]++
 		}
@@ -20,13 +21,13 @@ func TestADocumentOfAnySizeGivesEachWordOnce(t *testing.T) {
 	})
 	defer d.Close()
 	spilled := false
-	for _, size := range []int{0, 3, setWords, setWords + 1, 3, 150_000, 3} {
+	for _, size := range []int{0, 3, count.SetWords, count.SetWords + 1, 3, 150_000, 3} {
 		document := []string{""}
 		for i := range size {
 			document = append(document, strconv.Itoa(i))
 		}
-		if size > setWords {
-			document = append(document, strings.Repeat("x", setText+1))
+		if size > count.SetWords {
+			document = append(document, strings.Repeat("x", count.SetText+1))
 		}
 		batches := words.Collector{Sink: d.Add}
 		for _, word := range append(document, document...) {

@@ -3,6 +3,8 @@ package count
 import (
 	"context"
 	"encoding/binary"
+	"math"
+	"math/big"
 )
 
 // Drain calls emit for each word, in order of Partition and then of bytes, and
@@ -55,6 +57,40 @@ func (t *Table) Drain(ctx context.Context, partitions int, emit func(partition i
 		}
 	}
 	return nil
+}
+
+// Empty is Drain in no order, which saves the sort.
+func (t *Table) Empty(emit func(word []byte, count uint64) error) error {
+	defer t.Reset()
+	slots := t.short.slots.items
+	slots = slots[:packShort(slots)]
+	// In the order of their hashes, the words would pile up at one end of any table that they are added to.
+	step, at := scatteringStep(len(slots)), 0
+	for range slots {
+		if err := emit(slots[at].key[:slots[at].key[maxShort]-1], slots[at].count); err != nil {
+			return err
+		}
+		if at += step; at >= len(slots) {
+			at -= len(slots)
+		}
+	}
+	for offset := lengthSize; offset < t.long.end; {
+		word := t.long.wordAt(offset)
+		if err := emit(word, binary.NativeEndian.Uint64(t.long.arena.items[offset:])); err != nil {
+			return err
+		}
+		offset += recordHeader + len(word)
+	}
+	return nil
+}
+
+// scatteringStep returns a step that visits each of n places once, and spreads its visits evenly from the start.
+func scatteringStep(n int) int {
+	step := int64(float64(n) / math.Phi)
+	for new(big.Int).GCD(nil, nil, big.NewInt(step), big.NewInt(int64(n))).Int64() > 1 {
+		step++
+	}
+	return int(step)
 }
 
 // list fills in an entry for each word, with its first key. The short slots must be packed.

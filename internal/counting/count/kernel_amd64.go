@@ -61,13 +61,7 @@ func rankAVX2(ranks *[fewEntries]uint64, entries []entry)
 func fillAVX2(into *group, text []byte, positions []words.Position) (ok bool)
 
 //go:noescape
-func fetchHomes(slots []shortSlot, some []shortWord)
-
-//go:noescape
 func countAtHomeAVX2(slots []shortSlot, some []shortWord) (counted uint64)
 
 //go:noescape
 func addAVX2(slots []shortSlot, group []shortWord) (added int)
-
-//go:noescape
-func prefetch(memory []byte, offsets []uint32, reach int)

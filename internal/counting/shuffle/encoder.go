@@ -18,6 +18,12 @@ type blockEncoder struct {
 	compressed  []byte
 }
 
+// MaxEncoded is the length of the longest word that an Encoder takes.
+const MaxEncoded = hugeWord
+
+// NewEncoder returns an Encoder of the run format.
+func NewEncoder(compress bool) Encoder { return &blockEncoder{compress: compress} }
+
 func (e *blockEncoder) Add(word []byte, count uint64) {
 	if e.weight == 0 {
 		e.first = append(e.first[:0], word...)

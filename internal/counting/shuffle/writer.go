@@ -36,6 +36,12 @@ func (w *Writer) Add(word []byte, count uint64) error {
 	return w.write(w.encoder.takeBlocks())
 }
 
+// AddBlocks adds what an Encoder from NewEncoder has flushed. Its words must be greater than those before, and none longer than longest.
+func (w *Writer) AddBlocks(blocks []byte, longest int) error {
+	w.section.Longest = max(w.section.Longest, uint32(longest))
+	return w.write(w.encoder.Flush(), blocks)
+}
+
 // EndSection writes the rest of the section, and starts the next.
 func (w *Writer) EndSection() (Section, error) {
 	err := w.write(w.encoder.Flush())
@@ -62,7 +68,7 @@ func (w *Writer) mergeOutput(sources []Source) output {
 
 type sectionSink struct{ *Writer }
 
-func (s sectionSink) NewEncoder() Encoder                       { return &blockEncoder{compress: s.encoder.compress} }
+func (s sectionSink) NewEncoder() Encoder                       { return NewEncoder(s.encoder.compress) }
 func (s sectionSink) WriteBatch(blocks []byte) error            { return s.write(blocks) }
 func (s sectionSink) WriteHuge(word []byte, count uint64) error { return s.Add(word, count) }
 

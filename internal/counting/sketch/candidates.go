@@ -64,7 +64,7 @@ func (c *candidates) drainTop(ctx context.Context, visit func(word []byte, count
 		count uint64
 	}
 	var all []candidate
-	err := c.table.Drain(ctx, 1, func(_ int, word []byte, count uint64) error {
+	err := c.table.Empty(func(word []byte, count uint64) error {
 		// A floor of one would leave nothing out.
 		if count > 1 && c.keep > 0 && len(word) <= c.keepBytes {
 			start := uint32(len(top.Text))
@@ -83,5 +83,5 @@ func (c *candidates) drainTop(ctx context.Context, visit func(word []byte, count
 		top.Positions, top.Counts = append(top.Positions, next.pos), append(top.Counts, next.count)
 	}
 	top.Text = slices.Grow(top.Text, words.Padding)
-	return top, err
+	return top, cmp.Or(err, context.Cause(ctx))
 }

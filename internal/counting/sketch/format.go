@@ -89,22 +89,24 @@ func (s *Sketch) writeCandidates(e *encoder) error {
 func (s *Sketch) Merge(r io.Reader, section shuffle.Section) error {
 	s.complete = false
 	addCandidates := func(batch words.Batch) error { return s.candidates.add(s.ctx, batch) }
-	return decode(r, section, addCandidates, func(bucket, width int, count uint64) {
-		// If the widths differ, the count goes to every bucket that shares a hash with its own.
-		first := int(int64(bucket) * int64(len(s.counters)) >> bits.TrailingZeros(uint(width)))
-		for i := range max(1, len(s.counters)>>bits.TrailingZeros(uint(width))) {
-			s.raise(first+i, count)
+	return decode(r, section, addCandidates, func(first, width int, counts []uint32) {
+		// If the widths differ, a count goes to every bucket that shares a hash with its own.
+		shift := bits.TrailingZeros(uint(width))
+		for offset := range max(1, len(s.counters)>>shift) {
+			for i, count := range counts {
+				s.raise(int(int64(first+i)*int64(len(s.counters))>>shift)+offset, uint64(count))
+			}
 		}
 	})
 }
 
 // ReadCounts hands sink all the words of a stored sketch that was complete.
 func ReadCounts(r io.Reader, section shuffle.Section, sink words.Sink) error {
-	return decode(r, section, sink, func(int, int, uint64) {})
+	return decode(r, section, sink, func(int, int, []uint32) {})
 }
 
 // decode passes on what it reads before it can check it, so its caller must keep nothing after an error.
-func decode(r io.Reader, section shuffle.Section, candidates words.Sink, counter func(bucket, width int, count uint64)) error {
+func decode(r io.Reader, section shuffle.Section, candidates words.Sink, counters func(first, width int, counts []uint32)) error {
 	checksum := crc32.NewIEEE()
 	d := decoder{from: bufio.NewReaderSize(io.TeeReader(r, checksum), bufferSize)}
 	pending := words.Collector{Sink: candidates}
@@ -118,8 +120,10 @@ func decode(r io.Reader, section shuffle.Section, candidates words.Sink, counter
 		}
 	}
 	width := int(d.number(job.MaxSketchWidth))
-	for bucket := 0; bucket < width && d.err == nil && bits.OnesCount(uint(width)) == 1; bucket++ {
-		counter(bucket, width, d.number(saturated))
+	var counts []uint32
+	for bucket := 0; bucket < width && d.err == nil && bits.OnesCount(uint(width)) == 1; bucket += len(counts) {
+		counts = d.counters(counts[:0], width-bucket)
+		counters(bucket, width, counts)
 	}
 	switch {
 	case d.err != nil:
@@ -155,6 +159,21 @@ func (d *decoder) number(limit uint64) uint64 {
 	}
 	_, d.err = d.from.Discard(size)
 	return value
+}
+
+// counters appends at least one, and at most so many. Nearly all take one byte, and those are read together.
+func (d *decoder) counters(to []uint32, most int) []uint32 {
+	buffered, _ := d.from.Peek(min(most, d.from.Buffered()))
+	for _, b := range buffered {
+		if b >= 0x80 {
+			break
+		}
+		to = append(to, uint32(b))
+	}
+	if _, _ = d.from.Discard(len(to)); len(to) > 0 { // What is buffered cannot fail.
+		return to
+	}
+	return append(to, uint32(d.number(saturated)))
 }
 
 func (d *decoder) word(reused []byte) []byte {

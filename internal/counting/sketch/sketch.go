@@ -44,9 +44,13 @@ func New(ctx context.Context, spec job.Spec, memory int64) *Sketch {
 	for width > 1 && int64(width)*counterSize > memory/2 {
 		width /= 2
 	}
+	writing := spec.Writing
+	if spec.Traits().CanPruneSingles {
+		writing = job.Writing{MinCount: 2} // Each word that is left out is then one distinct word.
+	}
 	return &Sketch{
-		ctx: ctx, writing: spec.Writing, hasher: newHasher(spec.Sketch.Seed, width), counters: make([]uint32, width),
-		candidates: newCandidates(width, rankOfFloor(spec.Writing), memory-int64(width)*counterSize), complete: true,
+		ctx: ctx, writing: writing, hasher: newHasher(spec.Sketch.Seed, width), counters: make([]uint32, width),
+		candidates: newCandidates(width, rankOfFloor(writing), memory-int64(width)*counterSize), complete: true,
 	}
 }
 

@@ -14,10 +14,10 @@
 	VPADDD    Y6, Y5, Y5;      \
 	SHRQ      $8, AX
 
-// func findEdgesAVX2(edges []uint32, text []byte, from int, inWord uint64, byLowNibble *[16]byte) int
+// func findEdgesVector(edges []uint32, text []byte, from int, inWord uint64, byLowNibble *[16]byte) int
 //
 // The AVX2 version of findEdgesGeneric.
-TEXT ·findEdgesAVX2(SB), NOSPLIT, $0-80
+TEXT ·findEdgesVector(SB), NOSPLIT, $0-80
 	MOVQ           edges_base+0(FP), DI
 	MOVQ           text_base+24(FP), SI
 	MOVQ           text_len+32(FP), CX

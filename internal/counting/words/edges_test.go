@@ -44,3 +44,23 @@ func FuzzEdges(f *testing.F) {
 		checkEdges(t, padded(text), min(int(from), len(text)), inWord)
 	})
 }
+
+func TestLabelKernelsAgreeOnEveryThreeBytes(t *testing.T) {
+	t.Parallel()
+	var text []byte
+	for b := range 256 {
+		for _, before := range []byte(" azAZ09_.:,@[`{/\xc3") {
+			for _, after := range []byte("\naZ09_';\xa9") {
+				text = append(text, before, byte(b), after, byte(b))
+			}
+		}
+	}
+	for _, length := range []int{1, 2, 8, 9, 32, 33, 34, 65, len(text)} {
+		text := padded(string(text[len(text)-length:]))
+		got, want := make([]byte, length, length+Padding), make([]byte, length)
+		findLabels(got, text)
+		if findLabelsGeneric(want, text); !slices.Equal(got, want) {
+			t.Errorf("the labels of %d bytes differ", length)
+		}
+	}
+}

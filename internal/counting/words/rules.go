@@ -29,6 +29,9 @@ func (s Settings) Memory() int64 {
 	if TokenizerOf(s.Counting).normalizes || s.Lowercase {
 		size += 6 * maxRespelled
 	}
+	if TokenizerOf(s.Counting).cutsPieces {
+		size += cacheMemory
+	}
 	if s.Regex != "" {
 		size += regex.Memory
 	}
@@ -47,8 +50,9 @@ type Rules struct {
 	tokenizer             scannerMaker
 	takesWhole            bool
 	lowercase, normalizes bool
-	// separators is set if the tokenizer only splits the text at them.
-	separators *separators
+	// separators and cutsPieces are those of the Tokenizer. dividesWords says that words are divided into the parts of phrases.
+	separators               *separators
+	cutsPieces, dividesWords bool
 	// spelling is set only if the rules lower-case or normalize, because its table takes time to build.
 	spelling                    spelling
 	leftOut                     wordFilter
@@ -64,7 +68,7 @@ func Compile(s Settings) (_ *Rules, err error) {
 	r := &Rules{
 		lowercase: s.Lowercase, normalizes: tokenizer.normalizes, takesWhole: tokenizer.takesWhole, separators: tokenizer.splitsAt,
 		shortestNGram: cmp.Or(s.ShortestNGram, s.NGram), longestNGram: s.NGram,
-		Memory: s.Memory(), unspaced: s.Tokenizer == job.Chinese,
+		Memory: s.Memory(), cutsPieces: tokenizer.cutsPieces, unspaced: s.Tokenizer == job.Chinese,
 	}
 	if r.lowercase || r.normalizes {
 		r.spelling = spelling{chars.Load()}
@@ -82,10 +86,9 @@ func Compile(s Settings) (_ *Rules, err error) {
 	}
 	if s.Phrases != "" {
 		if r.normalizes {
-			r.tokenizer = keepingSigns(r.tokenizer)
+			r.tokenizer, r.dividesWords = keepingSigns(r.tokenizer), true
 		}
-		// Until they have their phrases, the rules find single words.
-		if r.phrases, err = newPhraseSet(s.Lists[s.Phrases], func(sink Sink) Scanner { return r.NewScanner(r.inParts(sink)) }); err != nil {
+		if r.phrases, err = newPhraseSet(s.Lists[s.Phrases], func(sink Sink) Scanner { return r.newTokenizer(job.Line, sink) }); err != nil {
 			return nil, fmt.Errorf("--phrases: %w", err)
 		}
 	}
@@ -112,39 +115,61 @@ func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(job.Li
 // crosses the span. These may include words that Drop leaves out.
 func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	var sequences sequencer
-	var add Sink
 	switch {
 	case r.phrases != nil:
 		if r.normalizes {
 			sink = spellingRows(r.unspaced, sink)
 		}
 		sequences = newPhraseFinder(r.phrases, sink)
-		add = r.inParts(sequences.add)
 	case r.longestNGram > 1:
 		sequences = newNGramFinder(r.shortestNGram, r.longestNGram, r.leftOut, sink)
-		add = sequences.add
 	case r.takesWhole:
-		return withParagraphs(span, r.tokenizer(span, r.Respell(sink)))
+		return withParagraphs(span, r.newTokenizer(span, sink))
 	default:
-		return r.withReplacements(r.tokenizer(span, r.Respell(sink)))
+		return r.newWordScanner(sink)
 	}
-	if span == job.Line && r.separators != nil {
-		return flushingScanner{newLineMarker(r.separators, r.Respell(add)), sequences}
-	}
-	var scanner Scanner = sequenceScanner{r.tokenizer(span, r.Respell(add)), sequences}
-	if span == job.Line {
-		scanner = newLineDivider(scanner)
-	}
+
 	// Paragraphs are found before characters are replaced, so that they are the same under every tokenizer.
-	return flushingScanner{withParagraphs(span, r.withReplacements(scanner)), sequences}
+	if span != job.Line {
+		return flushingScanner{withParagraphs(span, sequenceScanner{r.newWordScanner(sequences.add), sequences}), sequences}
+	}
+	if r.separators != nil {
+		return flushingScanner{newLineMarker(r.separators, r.Respell(sequences.add)), sequences}
+	}
+	tokenizer := r.newTokenizer(span, sequences.add)
+	lines := newLineDivider(sequenceScanner{tokenizer, sequences})
+	if r.cutsPieces {
+		lines = newPieceScanner(newLineMarker, newPieceCache(r, sequences.add).add, tokenizer, lines)
+	}
+	return flushingScanner{lines, sequences}
 }
 
-// inParts returns the Sink for the words in which phrases are looked for.
-func (r *Rules) inParts(sink Sink) Sink {
-	if !r.normalizes {
-		return sink
+// newWordScanner finds single words, in order.
+func (r *Rules) newWordScanner(sink Sink) Scanner {
+	if r.cutsPieces {
+		return r.NewPieceScanner(newPieceCache(r, sink).add, sink)
 	}
-	return dividing(sink)
+	return r.newTokenizer(job.Line, sink)
+}
+
+// newTokenizer does all the work for each word of a text, and remembers none of it.
+func (r *Rules) newTokenizer(span job.Span, sink Sink) Scanner {
+	if !r.normalizes {
+		return r.tokenizer(span, r.Respell(sink))
+	}
+	if r.dividesWords {
+		sink = dividing(sink)
+	}
+	return replacingScanner{r.spelling, r.tokenizer(span, r.Respell(sink))}
+}
+
+// CountsPieces reports whether NewPieceScanner may take the place of NewScanner, if the order of the words does not matter.
+func (r *Rules) CountsPieces() bool { return r.cutsPieces && r.phrases == nil && r.longestNGram <= 1 }
+
+// NewPieceScanner returns a Scanner that leaves the costly part of a text in pieces, for a PieceCutter. It hands the words of the rest to words.
+func (r *Rules) NewPieceScanner(pieces, words Sink) Scanner {
+	tokenizer := r.newTokenizer(job.Line, words)
+	return newPieceScanner(newSplitter, pieces, tokenizer, tokenizer)
 }
 
 func withParagraphs(span job.Span, next Scanner) Scanner {
@@ -166,13 +191,6 @@ func (r *Rules) Phrases() iter.Seq[[]byte] {
 			}
 		}
 	}
-}
-
-func (r *Rules) withReplacements(next Scanner) Scanner {
-	if !r.normalizes {
-		return next
-	}
-	return replacingScanner{r.spelling, next}
 }
 
 // Respell returns a Sink that puts words in lower case, if the rules say so, and hands

@@ -2,13 +2,17 @@ package words
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
 )
 
-func isBlank(text []byte) bool { return len(bytes.TrimLeft(text, whitespace.bytes)) == 0 }
+func isBlank(text []byte) bool {
+	// The last byte usually tells, even in an indented line.
+	return len(text) == 0 || text[len(text)-1] <= ' ' && len(bytes.TrimLeft(text, whitespace.bytes)) == 0
+}
 
 // lineDivider gives another Scanner each line as a separate text.
 type lineDivider struct{ lines, next Scanner }
@@ -114,8 +118,17 @@ func (j *textJoiner) Scan(block []byte, atEnd bool) (int, error) {
 
 // joinLines replaces each LF, CRLF or CR with a space, and returns the text's new length.
 func joinLines(text []byte) (length int) {
+	if bytes.IndexByte(text, '\r') < 0 {
+		length = len(text) &^ 7
+		for rest := text; len(rest) >= 8; rest = rest[8:] {
+			eight := binary.LittleEndian.Uint64(rest)
+			others := eight ^ '\n'*eachByte
+			lineFeeds := ^((others&^highBits + 0x7f*eachByte) | others) & highBits
+			binary.LittleEndian.PutUint64(rest, eight^lineFeeds>>7*('\n'^' '))
+		}
+	}
 	var previous byte
-	for _, b := range text {
+	for _, b := range text[length:] {
 		endsCRLF := previous == '\r' && b == '\n'
 		if previous = b; b == '\n' || b == '\r' {
 			b = ' '

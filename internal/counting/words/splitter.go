@@ -14,6 +14,8 @@ type splitter struct {
 	edges []uint32
 }
 
+func newSplitter(at *separators, sink Sink) Scanner { return &splitter{separators: at, sink: sink} }
+
 func (s *splitter) Scan(block []byte, atEnd bool) (int, error) {
 	if need := 1 + min(len(block), chunkSize) + edgeSlack; len(s.edges) < need {
 		s.edges = make([]uint32, need)
@@ -54,4 +56,4 @@ func positionsOf(edges []uint32) []Position {
 }
 
 // NewLineScanner returns a Scanner whose words are the lines that are not empty.
-func NewLineScanner(sink Sink) Scanner { return &splitter{separators: lineEnds, sink: sink} }
+func NewLineScanner(sink Sink) Scanner { return newSplitter(lineEnds, sink) }

@@ -19,6 +19,8 @@ type Tokenizer struct {
 
 	// splitsAt is set if it does nothing but split the text there.
 	splitsAt *separators
+	// cutsPieces says that it is costly, and that its words depend only on their piece.
+	cutsPieces bool
 	// normalizes says that it gives each word one spelling, and takesWhole that it needs each span in one piece.
 	normalizes, takesWhole bool
 	load                   func(Settings, spelling) (scannerMaker, error)
@@ -41,7 +43,7 @@ var Tokenizers = []Tokenizer{
 	},
 	{
 		Name: job.Unicode, Meaning: "splits at Unicode word boundaries, and drops punctuation",
-		Separators: whitespace.bytes, Cost: 1, normalizes: true,
+		Separators: whitespace.bytes, Cost: 1, cutsPieces: true, normalizes: true,
 		load: func(_ Settings, spell spelling) (scannerMaker, error) {
 			return func(_ job.Span, sink Sink) Scanner { return newUnicodeScanner(spell, sink) }, nil
 		},
@@ -75,7 +77,7 @@ func splitting(name job.Tokenizer, meaning string, at *separators) Tokenizer {
 	return Tokenizer{
 		Name: name, Meaning: meaning, Separators: at.bytes, splitsAt: at,
 		load: func(Settings, spelling) (scannerMaker, error) {
-			return func(_ job.Span, sink Sink) Scanner { return &splitter{separators: at, sink: sink} }, nil
+			return func(_ job.Span, sink Sink) Scanner { return newSplitter(at, sink) }, nil
 		},
 	}
 }

@@ -93,9 +93,8 @@ func labelOf(before, c, after class) byte {
 
 // unicodeScanner finds the words of UAX #29.
 type unicodeScanner struct {
-	words normalizer
-	// labels has a spare byte in front.
-	labels [1 + chunkSize + Padding]byte
+	words  normalizer
+	labels [chunkSize + Padding]byte
 	edges  [chunkSize + 1 + edgeSlack]uint32
 }
 
@@ -131,13 +130,18 @@ func (s *unicodeScanner) Scan(block []byte, atEnd bool) (consumed int, err error
 // label returns a label for each byte of a text that starts at a word boundary.
 func (s *unicodeScanner) label(text []byte) []byte {
 	labels := s.labels[:len(text)]
-	var window uint
-	for i, b := range text {
+	findLabels(labels, text)
+	return labels
+}
+
+// findLabelsGeneric labels each byte of a text that is not empty. Padding must follow both slices.
+func findLabelsGeneric(labels, text []byte) {
+	window := uint(classes[text[0]])
+	for i, b := range text[1:] {
 		window = window<<classBits | uint(classes[b])
 		labels[i] = labelsByClasses[window%uint(len(labelsByClasses))]
 	}
-	s.labels[len(text)] = labelsByClasses[window<<classBits%uint(len(labelsByClasses))]
-	return s.labels[1 : 1+len(text)]
+	labels[len(text)-1] = labelsByClasses[window<<classBits%uint(len(labelsByClasses))]
 }
 
 func (s *unicodeScanner) scanLabelled(text, labels []byte) error {

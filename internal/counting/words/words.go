@@ -17,11 +17,11 @@ const Padding = 64
 type Position struct{ Start, End uint32 }
 
 // Batch holds some words of one text. Its memory is reused once the Sink returns.
-// The Sink may overwrite the positions, and the text from the first word to the last.
+// The Sink may overwrite the positions. Only that of Rules.Respell may overwrite the text, from the first word to the last.
 type Batch struct {
 	// Text is followed by Padding.
 	Text []byte
-	// Positions are in the order of the text and do not overlap, except for those of n-grams and phrases.
+	// Positions are in the order of the words. A tokenizer's do not overlap, but those that Rules hand on may.
 	Positions []Position
 	// Counts says how often each word occurs. Nil means once each.
 	Counts []uint64

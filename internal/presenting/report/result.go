@@ -89,7 +89,7 @@ func NewResult(status job.Status, p *profile.Profile) Result {
 
 func whyNoCurve(status job.Status, p *profile.Profile) string {
 	switch {
-	case status.Spec.Prunes():
+	case status.Spec.LacksDistinct():
 		return fmt.Sprintf("This job did not count the whole vocabulary, so there are no curves and no coverage. To save time and space, "+
 			"it counted only the %s that could be in its output. Their counts are exact. For the curves, run it without --top and --min-count.", printable.Plural(summary.Noun(status)))
 	case p == nil:

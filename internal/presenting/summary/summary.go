@@ -95,7 +95,7 @@ func Fill(s *Summary, status job.Status) {
 	s.Files, s.InputBytes, s.Noun, s.Grouped = spec.Files, spec.InputBytes, Noun(status), spec.Grouped()
 	s.Members, s.SkippedMembers, s.FirstSkippedMember = c.Members, c.SkippedMembers, string(c.FirstSkippedMember)
 	s.Documents, s.Records, s.SkippedRecords, s.BadRecords = c.Documents, c.Records, c.SkippedRecords, c.BadRecords
-	s.Words, s.Distinct, s.Pruned, s.Written = c.Words, c.Distinct, spec.Prunes(), c.Written
+	s.Words, s.Distinct, s.Pruned, s.Written = c.Words, c.Distinct, spec.LacksDistinct(), c.Written
 	s.Parts, s.OutputBytes, s.ShuffleBytes, s.UnexpectedWords = spec.Parts(), c.OutputBytes, c.ShuffleBytes, status.FoundUnexpected()
 	s.MapTasks, s.MergeTasks, s.Reducers, s.RankTasks = spec.MapTasks, spec.MergeTasks, spec.Reducers, spec.Tasks(job.Rank)
 	s.MapperCounters, s.MapperCountersDropped = c.Reported, c.TooManyReported

@@ -10,7 +10,7 @@ import (
 
 // sketching returns the first pass of a job whose splits are known, or the zero value if it would not gain from one.
 func (p *Plan) sketching(spec job.Spec) job.Sketching {
-	if !spec.Traits().CanPrune {
+	if !spec.Traits().CanPrune() {
 		return job.Sketching{}
 	}
 	sketch := p.request.Sketch
@@ -23,47 +23,77 @@ func (p *Plan) sketching(spec job.Spec) job.Sketching {
 	return sketch
 }
 
-// chooseSketch sizes the sketches of a job with so many bytes of text. It
-// returns the zero value if they could not tell the job's result from its rare n-grams.
+// chooseSketch sizes the sketches of a job with so many bytes of text. It returns the zero value if they would be of no use.
 func chooseSketch(spec job.Spec, text int64) job.Sketching {
 	const (
 		// A job with less text is over in a fraction of a second anyway.
 		leastText = 16 << 20
-		// A bucket takes about a byte in scratch, so each split has at least this many bytes of text for one.
-		splitBytesPerBucket = 16
-		// A sketch of cachedWidth is quick, because it fits in the processor's caches.
-		cachedWidth = 1 << 19
-		// With fewer buckets for each of the top n-grams, too many rare ones would share a bucket with them.
-		bucketsPerTop = 32
-		bytesPerWord  = 8
 		// One task adds up at most so many sketches, unless the job has more than the square of that.
 		mostSummed = 32
 	)
 	if text < leastText {
 		return job.Sketching{}
 	}
+	width := widthForNGrams
+	if spec.Traits().CanPruneSingles {
+		width = widthForSingles
+	}
+	sketch := job.Sketching{Width: width(spec, text)}
+	if sketch.Width > 0 && spec.MapTasks > mostSummed {
+		sketch.SumTasks = int(math.Ceil(math.Sqrt(float64(spec.MapTasks))))
+	}
+	return sketch
+}
+
+// widthUpTo returns the greatest width that is allowed and not above wanted, or zero if there is none.
+func widthUpTo(wanted int64, spec job.Spec, text int64) int {
+	// A bucket takes about a byte in scratch, so each split has at least this many bytes of text for one.
+	const splitBytesPerBucket = 12
+	widest := min(text/int64(max(spec.MapTasks, 1))/splitBytesPerBucket, wanted, job.MaxSketchWidth)
+	if widest < job.MinSketchWidth {
+		return 0
+	}
+	return 1 << (bits.Len64(uint64(widest)) - 1)
+}
+
+// widthForSingles gives most texts a bucket of their own.
+func widthForSingles(spec job.Spec, text int64) int {
+	const bytesPerLine, bytesPerRecord, bucketsPerText = 40, 512, 4
+	texts, traits := text/bytesPerRecord, spec.Traits()
+	if traits.TextSpan == job.Line && (spec.Reading.Field == "" || traits.RecordSpan == job.Line) {
+		texts = text / bytesPerLine
+	}
+	if width := widthUpTo(bucketsPerText*texts, spec, text); int64(width) >= texts {
+		return width
+	}
+	return 0
+}
+
+// widthForNGrams is zero if no sketch could tell the job's result from its rare n-grams.
+func widthForNGrams(spec job.Spec, text int64) int {
+	const (
+		// A sketch of cachedWidth is quick, because it fits in the processor's caches.
+		cachedWidth = 1 << 19
+		// With fewer buckets for each of the top n-grams, too many rare ones would share a bucket with them.
+		bucketsPerTop = 32
+		bytesPerWord  = 8
+	)
 	// The longer the n-grams, the rarer even the top ones, and the fewer must share a bucket.
 	// This gives a bucket about 260 bytes of the job's text for 5-grams, and 32 for 10-grams.
 	n := int64(spec.Counting.NGram)
-	needed := (text >> 15) * n * n * n
-	widest := min(text/int64(max(spec.MapTasks, 1))/splitBytesPerBucket, max(cachedWidth, needed), job.MaxSketchWidth)
-	if widest < job.MinSketchWidth {
-		return job.Sketching{}
+	width := widthUpTo(max(cachedWidth, (text>>15)*n*n*n), spec, text)
+	if width == 0 {
+		return 0
 	}
-	sketch := job.Sketching{Width: 1 << (bits.Len64(uint64(widest)) - 1)}
-
 	lengths := 1
 	if shortest := spec.Counting.ShortestNGram; shortest > 0 {
 		lengths += spec.Counting.NGram - shortest
 	}
 	// A floor helps only if it is well above the count of an average bucket.
-	average := float64(text) / bytesPerWord * float64(lengths) / float64(sketch.Width)
+	average := float64(text) / bytesPerWord * float64(lengths) / float64(width)
 	highMinimum := float64(spec.Writing.MinCount) >= average+3*math.Sqrt(average)+1
-	if top := spec.Writing.Top; !highMinimum && (top == 0 || top > uint64(sketch.Width/bucketsPerTop)) {
-		return job.Sketching{}
+	if top := spec.Writing.Top; !highMinimum && (top == 0 || top > uint64(width/bucketsPerTop)) {
+		return 0
 	}
-	if spec.MapTasks > mostSummed {
-		sketch.SumTasks = int(math.Ceil(math.Sqrt(float64(spec.MapTasks))))
-	}
-	return sketch
+	return width
 }

@@ -15,7 +15,7 @@ const talliesAtOnce = 16
 
 // storeProfile adds up the reducers' tallies, and stores the job's profile. It
 // stores nothing unless every reducer has left a tally.
-func (s System) storeProfile(ctx context.Context, spec job.Spec, tallies []job.Commit) error {
+func (s System) storeProfile(ctx context.Context, spec job.Spec, distinct uint64, tallies []job.Commit) error {
 	if len(tallies) != spec.Reducers {
 		return nil
 	}
@@ -24,6 +24,7 @@ func (s System) storeProfile(ctx context.Context, spec job.Spec, tallies []job.C
 	readers, readCtx := errgroup.WithContext(ctx)
 	readers.SetLimit(talliesAtOnce)
 	for _, commit := range tallies {
+		distinct -= commit.Counters.Distinct
 		readers.Go(func() error {
 			stored, err := s.Store.Open(readCtx, spec.Tally(commit.Attempt), "", 0, commit.TallyBytes)
 			if err != nil {
@@ -41,5 +42,6 @@ func (s System) storeProfile(ctx context.Context, spec job.Spec, tallies []job.C
 	if err := readers.Wait(); err != nil {
 		return err
 	}
+	sum.AddSingles(distinct) // Any words that no reducer has seen were pruned as such.
 	return s.Queue.PutProfile(ctx, spec.ID, sum.Profile(spec))
 }

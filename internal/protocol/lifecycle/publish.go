@@ -43,7 +43,7 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 		stagedManifest, err = s.stageManifest(ctx, spec, manifest)
 		return err
 	}, func(ctx context.Context) error {
-		_ = s.storeProfile(ctx, spec, tallies) // The counts are right without it. A report then says what it lacks.
+		_ = s.storeProfile(ctx, spec, total.Counters.Distinct, tallies) // The counts are right without it. A report then says what it lacks.
 		return context.Cause(ctx)
 	})
 	if err != nil {

@@ -38,7 +38,7 @@ func checkStored(status job.Status) error {
 	case s.MergeTasks < 0 || s.MergeTasks > s.MapTasks:
 		return fmt.Errorf("%d merge tasks cannot share the runs of %d map tasks", s.MergeTasks, s.MapTasks)
 	case !s.Prunes():
-	case !s.Traits().CanPrune:
+	case !s.Traits().CanPrune():
 		return errors.New("a job with these settings cannot have a sketch phase")
 	case width < job.MinSketchWidth || width > job.MaxSketchWidth || bits.OnesCount(uint(width)) != 1:
 		return fmt.Errorf("a sketch cannot have %d buckets", width)

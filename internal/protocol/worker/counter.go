@@ -3,9 +3,11 @@ package worker
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/wordmill/wordmill/internal/counting/combine"
 	"github.com/wordmill/wordmill/internal/counting/group"
+	"github.com/wordmill/wordmill/internal/counting/shuffle"
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/input"
@@ -14,6 +16,7 @@ import (
 // counter is the way of a map task's words from the reader to the table. It must be closed.
 //
 //	text ─▶ scanner ─▶ distinct ─▶ grouper ─▶ combiner
+//	           └───────▶ pieces ──────────────────▲
 //
 // A job has only the steps that it needs. They hear from the reader where each document begins and ends.
 type counter struct {
@@ -22,6 +25,7 @@ type counter struct {
 	rules  *words.Rules
 
 	scanner  words.Scanner
+	pieces   *combine.Pieces
 	distinct *combine.Distinct
 	grouper  *combine.Grouper
 	combiner *combine.Combiner
@@ -33,43 +37,55 @@ type counter struct {
 	span job.Span
 }
 
-// counterInto returns a counter that has no tables, and hands its words to sink. It need not be closed.
-func (a *attempt) counterInto(sink words.Sink, rules *words.Rules) *counter {
+// counterInto returns a counter that has no combiner, and hands its words to sink. It holds at most distinctShare of memory.
+func (a *attempt) counterInto(ctx context.Context, sink words.Sink, rules *words.Rules, memory int64) *counter {
 	traits := a.spec.Traits()
-	return &counter{spec: a.spec, traits: traits, rules: rules, span: traits.TextSpan, add: sink}
-}
-
-// newCounter returns a counter whose tables hold at most memory bytes.
-func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int64) *counter {
-	c := a.counterInto(nil, rules)
-	var forDistinct int64
-	if a.spec.Counting.CountDocuments {
-		forDistinct = memory / 2
-	}
-	c.combiner = combine.New(ctx, combine.Options{
-		Memory:     memory - forDistinct,
-		Partitions: a.spec.Reducers,
-		SpillDir:   a.SpillDir,
-		Compress:   !a.spec.Embedded,
-		KeepZeros:  a.spec.Counting.Phrases != "" || a.spec.Reading.InputFormat == job.CountsInput,
-		Drop:       c.drop(),
-	})
-	c.add = c.combiner.Add
+	c := &counter{spec: a.spec, traits: traits, rules: rules, span: traits.TextSpan, add: sink}
 	if a.spec.Grouped() {
 		c.grouper = combine.NewGrouper(c.add)
 		c.add = c.grouper.Add
 	}
 	if a.spec.Counting.CountDocuments {
-		c.distinct = combine.NewDistinct(ctx, forDistinct, a.SpillDir, c.add)
+		c.distinct = combine.NewDistinct(ctx, a.distinctShare(memory), a.SpillDir, c.add)
 		c.add = c.distinct.Add
 	}
 	return c
 }
 
+// distinctShare is the part of some memory that is for the words of the current document.
+func (a *attempt) distinctShare(memory int64) int64 {
+	if a.spec.Counting.CountDocuments {
+		return memory / 2
+	}
+	return 0
+}
+
+// newCounter returns a counter whose tables hold at most memory bytes.
+func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int64) *counter {
+	var forPieces int64
+	if rules.CountsPieces() && !a.spec.Grouped() && !a.spec.Counting.CountDocuments {
+		// Beyond this size, cutting the common pieces once more costs less than the cache misses of a larger table.
+		forPieces = min(memory/3, 96<<20)
+	}
+	combiner := combine.New(ctx, combine.Options{
+		Memory:     memory - a.distinctShare(memory) - forPieces,
+		Partitions: a.spec.Reducers,
+		SpillDir:   a.SpillDir,
+		Compress:   !a.spec.Embedded,
+		KeepZeros:  a.spec.Counting.Phrases != "" || a.spec.Reading.InputFormat == job.CountsInput,
+		Drop:       a.drop(rules),
+	})
+	c := a.counterInto(ctx, combiner.Add, rules, memory)
+	if c.combiner = combiner; forPieces > 0 {
+		c.pieces = combine.NewPieces(ctx, forPieces, rules.NewPieceCutter(c.add))
+	}
+	return c
+}
+
 // drop returns the test for the keys that are left out of the run, or nil.
-func (c *counter) drop() func(key []byte) bool {
-	drop := c.rules.Drop()
-	if drop == nil || !c.spec.Grouped() {
+func (a *attempt) drop(rules *words.Rules) func(key []byte) bool {
+	drop := rules.Drop()
+	if drop == nil || !a.spec.Grouped() {
 		return drop
 	}
 	return func(key []byte) bool {
@@ -94,7 +110,11 @@ func (c *counter) addUnseenPhrases(task job.Task) error {
 
 // consumer asks for documents only if the counts depend on them, since reading is faster without.
 func (c *counter) consumer() input.Consumer {
-	c.scanner = c.rules.NewScannerWithin(c.span, c.add)
+	if c.pieces != nil {
+		c.scanner = c.rules.NewPieceScanner(c.pieces.Add, c.add)
+	} else {
+		c.scanner = c.rules.NewScannerWithin(c.span, c.add)
+	}
 	consumer := input.Consumer{Text: c, Counted: c.rules.Respell(c.add)}
 	if c.traits.NeedsDocuments {
 		consumer.Documents = c
@@ -136,9 +156,24 @@ func (c *counter) End() error {
 	return c.distinct.EndDocument()
 }
 
+// writeRun writes all that was counted, and returns a section for each partition.
+func (c *counter) writeRun(w io.Writer) ([]shuffle.Section, error) {
+	if c.pieces != nil {
+		if err := c.pieces.Flush(); err != nil {
+			return nil, err
+		}
+	}
+	return c.combiner.WriteRun(w)
+}
+
 func (c *counter) close() {
+	if c.pieces != nil {
+		c.pieces.Close()
+	}
 	if c.distinct != nil {
 		c.distinct.Close()
 	}
-	c.combiner.Close()
+	if c.combiner != nil {
+		c.combiner.Close()
+	}
 }

@@ -62,9 +62,10 @@ func (a *attempt) mapSplit(ctx context.Context, split openedSplit) (job.Commit, 
 		return job.Commit{}, err
 	}
 	var counters job.Counters
+	var sketchedWords uint64
 	var err error
 	if a.spec.Prunes() {
-		err = a.findPassingWords(ctx, split, counter.add)
+		sketchedWords, err = a.findPassingWords(ctx, split, counter)
 	} else {
 		counters, err = a.findWords(ctx, split, counter.consumer())
 	}
@@ -74,7 +75,7 @@ func (a *attempt) mapSplit(ctx context.Context, split openedSplit) (job.Commit, 
 
 	run := store.NewBlobWriter(ctx, a.system.Store, a.spec.Run(a.id))
 	defer run.Abort()
-	sections, err := counter.combiner.WriteRun(run)
+	sections, err := counter.writeRun(run)
 	if err != nil {
 		return job.Commit{}, err
 	}
@@ -85,8 +86,11 @@ func (a *attempt) mapSplit(ctx context.Context, split openedSplit) (job.Commit, 
 		}
 		sections = append(sections[:0], contents)
 	}
-	if counters.ShuffleBytes = run.Size(); !a.spec.Prunes() {
+	counters.ShuffleBytes = run.Size()
+	if !a.spec.Prunes() {
 		counters.Words = counter.combiner.Words()
+	} else if !a.spec.LacksDistinct() {
+		counters.Distinct = sketchedWords - counter.combiner.Words()
 	}
 	return job.Commit{Counters: counters, Sections: index.EncodeSections(sections...)}, run.Close()
 }

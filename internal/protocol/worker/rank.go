@@ -27,7 +27,7 @@ func (a *attempt) rankPartition(ctx context.Context, memory int64) (commit job.C
 	advanceTo := func(share float64) { a.done.Store(int64(share * float64(a.total.Load()))) }
 
 	// Nothing is uploaded until the merge is over, so it and the sort share all the memory.
-	ranker := result.NewRanker(result.LayoutOf(a.spec), memory/2, a.SpillDir)
+	ranker := result.NewRanker(result.LayoutOf(a.spec), memory/2, a.SpillDir, !a.spec.Embedded)
 	defer ranker.Close()
 	commit, err = a.sumPartition(ctx, a.merger(memory/2, func(done, total int64) {
 		a.total.Store(total)
@@ -41,7 +41,7 @@ func (a *attempt) rankPartition(ctx context.Context, memory int64) (commit job.C
 	defer run.Abort()
 	section, err := ranker.WriteRanking(ctx, a.merger(memory-uploadMemory, func(done, total int64) {
 		advanceTo(sumShare + (1-sumShare)*float64(done)/float64(total))
-	}), run, !a.spec.Embedded)
+	}), run)
 	if err != nil {
 		return commit, err
 	}

@@ -53,7 +53,7 @@ func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to sh
 	tally, zeros := profiler.Finish()
 	commit.Top = job.KeepTop(a.spec.Writing.Written(tally.Words))
 	// In a job that prunes, it is a matter of chance which of the rarer words have come this far.
-	if !a.spec.Prunes() {
+	if !a.spec.LacksDistinct() {
 		commit.Counters.Distinct = totals.Distinct - zeros
 	}
 	stored := tally.Encode()

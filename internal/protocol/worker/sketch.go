@@ -7,7 +7,6 @@ import (
 
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
 	"github.com/wordmill/wordmill/internal/counting/sketch"
-	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/index"
 	"github.com/wordmill/wordmill/internal/queue"
@@ -16,9 +15,11 @@ import (
 
 // sketchSplit is a sketch task. Its commit holds the split's counters, so those of the map task must not.
 func (a *attempt) sketchSplit(ctx context.Context, split openedSplit) (job.Commit, error) {
-	bounds := sketch.New(ctx, a.spec, split.memoryLeft)
+	bounds := sketch.New(ctx, a.spec, split.memoryLeft-a.distinctShare(split.memoryLeft))
 	defer bounds.Close()
-	counters, err := a.findWords(ctx, split, a.counterInto(bounds.Add, split.rules).consumer())
+	counter := a.counterInto(ctx, bounds.Add, split.rules, split.memoryLeft)
+	defer counter.close()
+	counters, err := a.findWords(ctx, split, counter.consumer())
 	if err != nil {
 		return job.Commit{}, err
 	}
@@ -54,36 +55,37 @@ func (a *attempt) sumSketches(ctx context.Context, memory int64) (job.Commit, er
 	return a.storeSection(ctx, sum.Write)
 }
 
-// findPassingWords is findWords for a map task of a job that prunes.
-func (a *attempt) findPassingWords(ctx context.Context, split openedSplit, sink words.Sink) error {
+// findPassingWords is findWords for a map task of a job that prunes. It returns how many words the split has in all.
+func (a *attempt) findPassingWords(ctx context.Context, split openedSplit, counter *counter) (all uint64, _ error) {
 	ledger, err := a.system.Queue.OpenLedger(ctx, a.task.Job)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	_, stored, err := a.findSection(ctx, ledger, job.Filter, 0)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	err = a.readSection(ctx, stored, func(r io.Reader, section shuffle.Section) error {
-		filter, err := sketch.ReadFilter(r, section, a.spec.Sketch.Seed)
-		if err == nil {
-			sink = filter.Before(sink)
-		}
+	var filter *sketch.Filter
+	err = a.readSection(ctx, stored, func(r io.Reader, section shuffle.Section) (err error) {
+		filter, err = sketch.ReadFilter(r, section, a.spec.Sketch.Seed)
 		return err
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 
 	sketched, stored, err := a.findSection(ctx, ledger, job.Sketch, a.task.Number)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+	case sketched.Complete:
+		err = a.readSection(ctx, stored, func(r io.Reader, section shuffle.Section) error {
+			return sketch.ReadCounts(r, section, filter.Before(counter.combiner.Add))
+		})
+	default:
+		counter.add = filter.Before(counter.add)
+		_, err = a.findWords(ctx, split, counter.consumer())
 	}
-	if sketched.Complete {
-		return a.readSection(ctx, stored, func(r io.Reader, section shuffle.Section) error { return sketch.ReadCounts(r, section, sink) })
-	}
-	_, err = a.findWords(ctx, split, a.counterInto(sink, split.rules).consumer())
-	return err
+	return sketched.Counters.Words, err
 }
 
 // findSection returns the commit of a task of an earlier phase, and the one section that it lists.

@@ -68,7 +68,7 @@ func (k Kind) Division(file job.File) Division {
 	switch {
 	case k.Archive == job.Zip || k.ReadsRanges:
 		return InBlocks
-	case k.Archive == job.Tar && (k.Compression == "" || file.TextSize > 0):
+	case k.Archive == job.Tar && (k.Compression == "" || file.TextSize > 0), k.SharesRecords():
 		return AsStream
 	case k.Archive == job.Tar || k.Cuts == nowhere:
 		return Never

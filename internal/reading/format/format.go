@@ -39,6 +39,8 @@ type Format struct {
 	// Cuts says where its text may be cut. The zero value is for a format in which only
 	// a reader that started at the top can tell where a record starts.
 	Cuts Cuts
+	// PassesOver says that such a reader can pass over the records outside record.Source.Share, so that tasks can share a file anyway.
+	PassesOver bool
 	// ReadsRanges says that its reader opens the stored bytes itself, and so that the file is never compressed as a whole.
 	ReadsRanges bool
 
@@ -64,13 +66,13 @@ var Formats = []*Format{
 	{Name: JSON, HasRecords: true, CanSkip: true, HasLists: true, Cost: 1, Open: jsonrecord.Open},
 	{
 		Name: "csv", Suffixes: []string{".csv"},
-		HasRecords: true, TextWithoutField: true, CanSkip: true, Cost: 1, Open: csvrecord.CSV.Open,
+		HasRecords: true, TextWithoutField: true, CanSkip: true, PassesOver: true, Cost: 1, Open: csvrecord.CSV.Open,
 	},
 	{
 		Name: "tsv", Suffixes: []string{".tsv"},
-		HasRecords: true, TextWithoutField: true, CanSkip: true, Cost: 1, Open: csvrecord.TSV.Open,
+		HasRecords: true, TextWithoutField: true, CanSkip: true, PassesOver: true, Cost: 1, Open: csvrecord.TSV.Open,
 	},
-	{Name: "unquoted-tsv", HasRecords: true, CanSkip: true, Cost: 1, Open: csvrecord.UnquotedTSV.Open},
+	{Name: "unquoted-tsv", HasRecords: true, CanSkip: true, PassesOver: true, Cost: 1, Open: csvrecord.UnquotedTSV.Open},
 	{
 		Name: "wet", Suffixes: []string{".wet"}, Signature: warc.IsWET,
 		HasRecords: true, DefaultField: warc.PageText, AlwaysUTF8: true, Open: warc.OpenWET,

@@ -73,7 +73,8 @@ func TestHowFilesAreDivided(t *testing.T) {
 		want Division
 	}{
 		{job.Spec{}, job.File{Location: "a.csv"}, Anywhere},
-		{job.Spec{Reading: job.Reading{Field: "a"}}, job.File{Location: "a.csv"}, Never},
+		{job.Spec{Reading: job.Reading{Field: "a"}}, job.File{Location: "a.csv"}, AsStream},
+		{job.Spec{Reading: job.Reading{Field: "a"}}, job.File{Location: "a.csv.gz", TextSize: 9}, Never},
 		{job.Spec{}, job.File{Location: "a.gz"}, Never},
 		{job.Spec{}, job.File{Location: "a.gz", TextSize: 9}, AsStream},
 		{job.Spec{}, job.File{Location: "a.xz", Blocks: 2}, InBlocks},

@@ -33,6 +33,9 @@ func (k Kind) IsPlain() bool { return k.Archive == "" && !k.HasRecords && !k.IsR
 // NeedsField reports whether a job must name one of the file's fields.
 func (k Kind) NeedsField() bool { return k.HasRecords && k.DefaultField == "" && !k.IsResult }
 
+// SharesRecords reports whether each piece reads the file from its start, and counts only the records that start in the piece.
+func (k Kind) SharesRecords() bool { return k.PassesOver && k.Archive == "" && k.Compression == "" }
+
 // compression is that of the file or, in a zip archive, the usual one of its members.
 func (k Kind) compression() compressed.Properties {
 	if k.Archive == job.Zip {

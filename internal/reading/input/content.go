@@ -76,6 +76,13 @@ func (o *opener) open(src source) (*content, error) {
 	}
 	o.records.Piece, o.records.Open, o.records.ReadsRanges = src.Piece, c.stored.open, c.kind.ReadsRanges
 	o.records.Text.Reset(text)
+	o.records.Share = record.Everything
+	if c.kind.SharesRecords() {
+		o.records.Share.From = src.Start
+		if src.End < src.Size { // The last piece has no end, since the text may be longer than the file.
+			o.records.Share.To = src.End
+		}
+	}
 	return c, nil
 }
 
@@ -101,6 +108,9 @@ func (o *opener) openUndecoded(src source) (c *content, err error) {
 	case c.kind.Archive != "" || c.kind.ReadsRanges:
 		return c, c.close() // Their readers open the ranges that they need.
 	case src.Whole():
+	case c.kind.SharesRecords():
+		c.body, err = c.stored.open(0, c.Size)
+		c.text = c.body
 	case c.kind.Compression == "":
 		c.cut = newCutReader(source{src.Piece, c.stored.open}, c.kind.Cuts, c.kind.Charset)
 		c.text = c.cut
@@ -108,7 +118,7 @@ func (o *opener) openUndecoded(src source) (c *content, err error) {
 		c.piece, err = o.records.Decoder.OpenPiece(c.compressedFile(), src.Start, src.End, c.kind.Cuts.Separators)
 		err = c.setDecompressed(c.piece, err)
 	}
-	if err == nil && src.Start == 0 && c.kind.Mark > 0 {
+	if err == nil && (src.Start == 0 || c.kind.SharesRecords()) && c.kind.Mark > 0 {
 		_, err = io.CopyN(io.Discard, c.text, int64(c.kind.Mark))
 	}
 	return c, err

@@ -27,7 +27,10 @@ func readingCost(k format.Kind) Work { return Work(k.LikelySize(1) * k.ReadingCo
 // droppingCost is the work of passing over one byte of a stream's text. Even a tar archive that is not compressed has to be fetched.
 func droppingCost(k format.Kind) float64 {
 	// Dropped text is not handed on. Also, most text costs more to count than the repeated text that defines Work.
-	const fetching, discount = 0.1, 0.5
+	const fetching, discount, parsing = 0.1, 0.5, 0.4
+	if k.SharesRecords() {
+		return parsing
+	}
 	return max(float64(k.Compression.Properties().Cost)-discount, fetching)
 }
 

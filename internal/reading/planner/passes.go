@@ -11,6 +11,9 @@ func (l *Listing) SecondPassPays() bool {
 		return false // Some expressions cost ten times the estimate.
 	}
 	whole := l.Work()
+	if counting.NGram <= 1 {
+		return 2*whole < unrepeatedCost*Work(l.TextBytes()) // Whole texts take next to no finding.
+	}
 	counting.NGram, counting.ShortestNGram = 0, 0
 	pass := l.workOf(counting)
 	return 2*pass < whole && 10*pass <= 3*(whole+unrepeatedCost*Work(l.TextBytes()))

@@ -4,6 +4,7 @@ package record
 import (
 	"context"
 	"io"
+	"math"
 
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
@@ -53,6 +54,12 @@ type Value struct {
 // Opener reads any range of a file's stored bytes.
 type Opener = func(offset, length int64) (io.ReadCloser, error)
 
+// Range holds the offsets from From up to To.
+type Range struct{ From, To int64 }
+
+// Everything holds all offsets.
+var Everything = Range{To: math.MaxInt64}
+
 // Source is a piece of a file, with all that a format needs to read it.
 type Source struct {
 	// Context ends the work of a reader that may go on for long without reading, as on data that is highly compressed.
@@ -69,6 +76,8 @@ type Source struct {
 
 	// Text is the piece's text in UTF-8, which may hold invalid bytes. It starts and ends at places where the format may be cut.
 	Text *buffer.Reader
+	// Share has the offsets in Text at which the piece's own records start. It is all of them, unless the format can pass over others.
+	Share Range
 	// Open takes the place of Text for a format that reads ranges. Such a format chooses the records that belong to the piece.
 	Open        Opener
 	ReadsRanges bool
@@ -86,7 +95,7 @@ type Source struct {
 // NewSource returns a Source with buffers, which can serve for one piece after another.
 func NewSource(ctx context.Context, reading job.Reading, budget *buffer.Budget) *Source {
 	return &Source{
-		Context: ctx, Reading: reading, Budget: budget,
+		Context: ctx, Reading: reading, Budget: budget, Share: Everything,
 		Text: buffer.NewReader(budget), Decoder: compressed.NewDecoder(ctx, budget), Counters: new(job.ReadCounters),
 	}
 }

@@ -38,10 +38,13 @@ func (s *Sum) Add(t Tally) {
 	s.groups, s.whole.MoreGroups = next, s.whole.MoreGroups || t.MoreGroups
 }
 
+// AddSingles counts in some words that occur once, and that are in no tally.
+func (s *Sum) AddSingles(words uint64) { s.whole.AddCount(1, words) }
+
 // Profile returns the profile of a job, once all its tallies are added.
 func (s *Sum) Profile(spec job.Spec) Profile {
 	p := Profile{Words: fit(spec.Writing.Written(s.whole.Words), listBytes)}
-	if !s.whole.NoSpectrum && !spec.Prunes() {
+	if !s.whole.NoSpectrum && !spec.LacksDistinct() {
 		p.Curve = s.whole.Spectrum.Curve()
 	}
 	written := slices.DeleteFunc(slices.Collect(maps.Values(s.groups)), func(g Group) bool { return len(g.Words) == 0 })

@@ -107,7 +107,41 @@ func (t *Table) AppendNFC(out, text []byte) []byte {
 }
 
 // IsNFC reports whether text is certainly in NFC. It may say no for a text that is.
-func IsNFC(text []byte) bool { return norm.NFC.QuickSpan(text) == len(text) }
+func IsNFC(text []byte) bool {
+	forms, previous := commonForms(), starter
+	for _, r := range string(text) {
+		// Two marks in a row may be in the wrong order.
+		if int(r) >= len(forms) || forms[r] == unsure || forms[r] == nonStarter && previous == nonStarter {
+			return norm.NFC.QuickSpan(text) == len(text)
+		}
+		previous = forms[r]
+	}
+	return true
+}
+
+// form says of a character that NFC never changes whether it is a starter.
+type form uint8
+
+const (
+	unsure form = iota
+	starter
+	nonStarter
+)
+
+// commonForms covers the alphabets up to Tibetan. It is several times as fast as the library.
+var commonForms = sync.OnceValue(func() *[0x1000]form {
+	var forms [0x1000]form
+	for r := range forms {
+		switch char := string(rune(r)); {
+		case norm.NFC.QuickSpanString(char) < len(char):
+		case norm.NFC.PropertiesString(char).CCC() == 0:
+			forms[r] = starter
+		default:
+			forms[r] = nonStarter
+		}
+	}
+	return &forms
+})
 
 // IsHan reports whether r is in one of the blocks of Han characters.
 func IsHan(r rune) bool {

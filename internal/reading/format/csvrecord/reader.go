@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -66,19 +67,30 @@ func (r *reader) findColumns() (err error) {
 }
 
 func (r *reader) Next() error {
-	err := r.rows.next()
-	for errors.Is(err, errNewHeader) {
-		if err = r.findColumns(); err != nil {
-			return err
+	for {
+		err := r.rows.next()
+		_, malformed := errors.AsType[malformedError](err)
+		switch {
+		case r.rows.offset >= r.src.Share.To:
+			return io.EOF
+		case errors.Is(err, errNewHeader):
+			if err := r.findColumns(); err != nil {
+				return err
+			}
+		case err != nil && !malformed:
+			return r.explain(err)
+		case r.rows.offset < r.src.Share.From:
+		case malformed:
+			return r.src.Skippable(r.rows.row.written, r.rows.offset, err)
+		default:
+			return nil
 		}
-		err = r.rows.next()
 	}
-	if err == nil {
-		return nil
-	}
-	switch _, malformed := errors.AsType[malformedError](err); {
-	case malformed:
-		return r.src.Skippable(r.rows.row.written, r.rows.offset, err)
+}
+
+// explain is for an error after which no row can be found.
+func (r *reader) explain(err error) error {
+	switch {
 	case errors.Is(err, errAmbiguousQuotes):
 		return record.Error{What: "an ambiguous row", Offset: r.rows.offset, Cause: fmt.Errorf(
 			"%w. Give --input-format unquoted-tsv if quotes are plain text in this file, or --input-format csv if they enclose cells", err)}

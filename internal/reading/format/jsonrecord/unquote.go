@@ -36,9 +36,41 @@ func decode(value []byte) []byte {
 // decodeString checks and decodes a string in one pass, from after its opening quote. It is the fast path
 // only: read is zero if the string is malformed, or if its end is not well within both source and text.
 func decodeString(text, source []byte) (written, read int) {
-	const step, longestEscape = 16, 2 * unicodeEscape
+	const longestEscape = 2 * unicodeEscape
 	// The text is never longer than its source, so one limit serves both.
-	for limit := min(len(source), len(text)) - step - longestEscape; read < limit; {
+	for limit := min(len(source), len(text)) - plainReach - longestEscape; read < limit; {
+		if written, read = decodePlain(text, source, written, read, limit); read >= limit {
+			break
+		}
+		if source[read] == '"' {
+			return written, read + 1
+		}
+		// In many languages, Python writes nearly every character as an escape.
+		for first := true; read < limit; first = false {
+			escape := (*[longestEscape]byte)(source[read:])
+			r, length := codeUnit(escape[:]), unicodeEscape
+			if escape[0] != '\\' || escape[1] != 'u' || r < 0 {
+				if first {
+					return 0, 0
+				}
+				break
+			}
+			if utf16.IsSurrogate(r) {
+				r, length = decodePair(escape[:])
+			}
+			written, read = written+utf8.EncodeRune(text[written:], r), read+length
+		}
+	}
+	return 0, 0
+}
+
+// plainReach is how far past its limit decodePlain may read and write.
+const plainReach = 32 + len(`\n`)
+
+// decodePlainGeneric goes on with a string's plain bytes and its escapes of one letter. It stops at anything else, or once read has reached limit.
+func decodePlainGeneric(text, source []byte, written, read, limit int) (_, _ int) {
+	const step = 16
+	for read < limit {
 		from, to := (*[step]byte)(source[read:]), (*[step]byte)(text[written:])
 		*to = *from
 		first, second := specialBytes(binary.LittleEndian.Uint64(from[:8])), specialBytes(binary.LittleEndian.Uint64(from[8:]))
@@ -50,31 +82,14 @@ func decodeString(text, source []byte) (written, read int) {
 		low := bits.TrailingZeros64(first)
 		plain := (low + bits.TrailingZeros64(second)&-(low>>6)) >> 3
 		written, read = written+plain, read+plain
-		for {
-			escape := (*[longestEscape]byte)(source[read:])
-			if escape[0] == '"' {
-				return written, read + 1
-			} else if escape[0] != '\\' {
-				return 0, 0
-			}
-			if b := escaped[escape[1]]; b != 0 {
-				text[written] = b
-				written, read = written+1, read+len(`\n`)
-				break
-			}
-			r, length := codeUnit(escape[:]), unicodeEscape
-			if escape[1] != 'u' || r < 0 {
-				return 0, 0
-			} else if utf16.IsSurrogate(r) {
-				r, length = decodePair(escape[:])
-			}
-			// In many languages, Python writes nearly every character as an escape.
-			if written, read = written+utf8.EncodeRune(text[written:], r), read+length; read >= limit || source[read] != '\\' {
-				break
-			}
+		b := escaped[source[read+1]]
+		if source[read] != '\\' || b == 0 {
+			break
 		}
+		text[written] = b
+		written, read = written+1, read+len(`\n`)
 	}
-	return 0, 0
+	return written, read
 }
 
 // unquote decodes a valid string as encoding/json would, and overwrites it.

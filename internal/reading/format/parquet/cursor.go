@@ -14,6 +14,7 @@ import (
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/record"
 )
 
 // noRow is the Row of a cursor that has no more values.
@@ -40,6 +41,8 @@ type cursor struct {
 	headers *thrift.Decoder
 	// An entry is a value, a null or an empty list. entriesLeft are those in the chunk's later pages.
 	entriesLeft, lastRow int64
+	// own has the rows whose values are wanted.
+	own record.Range
 
 	// The current page has the levels of each entry, and gives its values through nextValue. Its stored is nil between pages.
 	current                  page
@@ -61,19 +64,19 @@ func newCursor(ctx context.Context, budget *buffer.Budget, decoder *compressed.D
 	return &cursor{Row: noRow, ctx: ctx, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
 }
 
-func (r *cursor) open(file *File, c chunk, firstRow, rows int64) error {
+func (r *cursor) open(file *File, c chunk, all, own record.Range) error {
 	body, err := file.open(c.start(), c.Size)
 	if err != nil {
 		return err
 	}
 	r.input.Reset(body)
 	r.body, r.headers = body, thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r.input))
-	r.chunk, r.dictionary, r.current = c, byteArrays{}.at, page{}
-	r.Row, r.lastRow, r.entry, r.entries, r.entriesLeft = firstRow-1, firstRow+rows-1, 0, 0, rows
+	r.chunk, r.dictionary, r.current, r.own = c, byteArrays{}.at, page{}, own
+	r.Row, r.lastRow, r.entry, r.entries, r.entriesLeft = all.From-1, all.To-1, 0, 0, all.To-all.From
 	if r.column.maxRepetition > 0 {
 		r.entriesLeft = c.Entries
 	}
-	return r.Next()
+	return r.skipTo(own.From)
 }
 
 // Next moves to the next value. It must not be called once Row is noRow.
@@ -90,6 +93,9 @@ func (r *cursor) Next() (err error) {
 		if r.column.maxRepetition == 0 || r.repetitions[i] == 0 {
 			if r.Row++; r.Row > r.lastRow {
 				return damaged("a column has more rows than its group")
+			} else if r.Row == r.own.To {
+				r.Row = noRow
+				return nil
 			}
 		}
 		if r.column.maxDefinition > 0 && int(r.definitions[i]) < r.column.maxDefinition {

@@ -55,6 +55,11 @@ func (r *cursor) startPage(p page) (err error) {
 	if entries < 0 || int64(entries) > r.entriesLeft {
 		return damaged("a page has more rows than its group")
 	}
+	if r.column.maxRepetition == 0 && r.Row+int64(entries) < r.own.From {
+		r.Row, r.entriesLeft = r.Row+int64(entries), r.entriesLeft-int64(entries)
+		r.content.Reset(p.stored) // It is passed over without being decompressed.
+		return nil
+	}
 	if err := r.holdValues(int64(entries) * bytesPerValue); err != nil {
 		return err
 	}

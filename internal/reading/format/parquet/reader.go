@@ -21,8 +21,8 @@ type reader struct {
 	// groups are the row groups that have not been reached, and nextRow is the first row of those.
 	groups  []rowGroup
 	nextRow int64
-	// row is the current one, and rowsLeft is how many of its group have not been given.
-	row, rowsLeft int64
+	// row is the current one. rowsLeft is how many of the piece's rows in its group have not been given, and endRow is where those end.
+	row, rowsLeft, endRow int64
 	// givesEveryRow says that a counted field comes from the file's folders, so that no row is without a value.
 	givesEveryRow bool
 }
@@ -78,7 +78,7 @@ func (r *reader) Next() error {
 			next = min(next, cursor.Row)
 		}
 		if r.givesEveryRow && r.rowsLeft > 0 {
-			next = r.nextRow - r.rowsLeft
+			next = r.endRow - r.rowsLeft
 		}
 		if next != noRow {
 			r.row, r.rowsLeft = next, r.rowsLeft-1
@@ -100,7 +100,7 @@ func (r *reader) Next() error {
 	return io.EOF
 }
 
-// openGroup takes the next row group. It opens it if the piece's share holds the middle of the first field's chunk.
+// openGroup takes the next row group, and opens it if the piece has some of its rows.
 func (r *reader) openGroup() error {
 	group, firstRow := r.groups[0], r.nextRow
 	if r.groups, r.nextRow = r.groups[1:], firstRow+group.Rows; group.Rows == 0 {
@@ -110,8 +110,12 @@ func (r *reader) openGroup() error {
 		return damaged("a row group does not fit the schema")
 	}
 	leading, err := r.file.chunk(group, r.cursors[0].column)
-	if middle := leading.start() + leading.Size/2; err != nil || middle < r.file.from || middle >= r.file.to {
+	if err != nil {
 		return err
+	}
+	all, own := record.Range{From: firstRow, To: r.nextRow}, r.ownRows(leading, firstRow, group.Rows)
+	if own.From >= own.To {
+		return nil
 	}
 	for _, cursor := range r.cursors {
 		if err := cursor.close(); err != nil {
@@ -122,7 +126,7 @@ func (r *reader) openGroup() error {
 		case err != nil:
 			return err
 		case cursor.column.Holds == "":
-			if err := cursor.open(r.file, c, firstRow, group.Rows); err != nil {
+			if err := cursor.open(r.file, c, all, own); err != nil {
 				return err
 			}
 		// Writers give any type to a column that is null throughout.
@@ -130,8 +134,27 @@ func (r *reader) openGroup() error {
 			return cursor.column.unreadable()
 		}
 	}
-	r.rowsLeft = group.Rows
+	r.rowsLeft, r.endRow = own.To-own.From, own.To
 	return nil
+}
+
+// A large row group is divided into equal slices of its rows, so that tasks can share a file that has only one.
+// There are few, because a task must fetch all the pages before its slice.
+const leastSlice, mostSlices = 4 << 20, 4
+
+// ownRows returns the rows of a group that are the piece's. A slice belongs to the piece that holds its middle, measured along the first field's chunk.
+func (r *reader) ownRows(leading chunk, firstRow, rows int64) record.Range {
+	own, slices := record.Range{From: firstRow, To: firstRow}, min(max(leading.Size/leastSlice, 1), mostSlices)
+	for slice := range slices {
+		middle, end := leading.start()+leading.Size*(2*slice+1)/(2*slices), firstRow+rows-rows/slices*(slices-1-slice)
+		if middle < r.file.from {
+			own.From = end
+		}
+		if middle < r.file.to {
+			own.To = end
+		}
+	}
+	return own
 }
 
 func (r *reader) Has(field int) record.Presence {

@@ -1,14 +1,16 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package words
 
 import (
 	"math/bits"
+	"runtime"
 
 	"golang.org/x/sys/cpu"
 )
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+// hasVectors is for AVX2, or else for NEON, which every arm64 has.
+var hasVectors = runtime.GOARCH == "arm64" || cpu.X86.HasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 // bitPositions lists, for each byte, the positions of its set bits.
 var bitPositions [256][8]byte
@@ -22,13 +24,13 @@ func init() {
 }
 
 func findEdges(edges []uint32, text []byte, from int, inWord uint64, s *separators) int {
-	if !hasAVX2 {
+	if !hasVectors {
 		return findEdgesGeneric(edges, text, from, inWord, s)
 	}
 	// The assembly checks no bounds.
 	_, _ = text[:len(text)+Padding], edges[:len(text)-from+edgeSlack]
-	return findEdgesAVX2(edges, text, from, inWord, &s.byLowNibble)
+	return findEdgesVector(edges, text, from, inWord, &s.byLowNibble)
 }
 
 //go:noescape
-func findEdgesAVX2(edges []uint32, text []byte, from int, inWord uint64, byLowNibble *[16]byte) int
+func findEdgesVector(edges []uint32, text []byte, from int, inWord uint64, byLowNibble *[16]byte) int

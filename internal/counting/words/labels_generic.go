@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package words
+
+func findLabels(labels, text []byte) { findLabelsGeneric(labels, text) }
