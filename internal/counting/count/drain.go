@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"slices"
 )
 
 // Drain calls emit for each word, in order of Partition and then of bytes, and
@@ -16,42 +17,37 @@ func (t *Table) Drain(ctx context.Context, partitions int, emit func(partition i
 	}
 	t.lastShortSlots = min(len(t.short.slots.items), 2*t.short.used)
 	t.lastLongSlots = min(len(t.long.slots.items), 2*t.long.used)
-	// The memory of the free slots is given back first, so that the entries can have it.
-	t.long.slots.free()
-	if err := t.short.slots.resize(packShort(t.short.slots.items)); err != nil {
-		return err
-	}
-	entries, err := newArray[entry](t.Len())
+	entries, err := t.list()
 	if err != nil {
 		return err
 	}
-	defer entries.free()
-	scratch, err := newArray[entry](min(t.Len(), sortScratch))
+	scratch, err := newArray[entry](min(len(entries), sortScratch))
 	if err != nil {
 		return err
 	}
 	defer scratch.free()
 
-	s := &sorter{
-		storage: [2][]byte{t.long.arena.bytes(), t.short.slots.bytes()},
-		entries: t.list(entries.items),
-		scratch: scratch.items,
+	s := &sorter{arena: t.long.arena.bytes(), entries: entries, scratch: scratch.items}
+	sizes, err := s.start(partitions)
+	if err != nil {
+		return err
 	}
-	sizes := s.start(partitions)
 	partition, done := 0, ctx.Done()
-	for sorted := s.next(); sorted != nil; sorted = s.next() {
+	for from := 0; from < len(entries); from += drainStep {
 		select {
 		case <-done:
 			return context.Cause(ctx)
 		default:
 		}
-		for _, e := range sorted {
+		s.sortUpTo(from + 3*drainStep)
+		s.prefetch(from + 2*drainStep)
+		for i := from; i < min(from+drainStep, len(entries)); i++ {
 			for sizes[partition] == 0 {
 				partition++
 			}
 			sizes[partition]--
-			record := s.record(e)
-			if err := emit(partition, record[countSize:][:e.length()], binary.NativeEndian.Uint64(record)); err != nil {
+			word, count := s.read(&entries[i])
+			if err := emit(partition, word, count); err != nil {
 				return err
 			}
 		}
@@ -93,35 +89,57 @@ func scatteringStep(n int) int {
 	return int(step)
 }
 
-// list fills in an entry for each word, with its first key. The short slots must be packed.
-func (t *Table) list(entries []entry) []entry {
-	for i := range t.short.slots.items {
-		slot := &t.short.slots.items[i]
-		length := int(slot.key[maxShort]) - 1
-		entries[i] = entry{key: keyOf(slot.key[:], length), offset: uint32(i * shortSlotSize), size: uint32(length) | inSlot}
+// list turns the short slots into an entry for each word. The memory of the long slots is given back first, so that the entries can have it.
+func (t *Table) list() ([]entry, error) {
+	t.long.slots.free()
+	packShort(t.short.slots.items)
+	if err := t.short.slots.resize(t.Len()); err != nil {
+		return nil, err
 	}
+	entries := t.short.slots.items
 	for n, offset := t.short.used, lengthSize; offset < t.long.end; n++ {
 		word := t.long.wordAt(offset)
-		entries[n] = entry{key: keyOf(word, len(word)), offset: uint32(offset), size: uint32(len(word))}
+		entries[n].count = uint64(len(word))<<32 | uint64(offset)
+		entries[n].setKey(word)
 		offset += recordHeader + len(word)
 	}
-	return entries
+	return entries, nil
 }
 
-// start prepares the sort, and returns each partition's size.
-// It sorts by partition first, as if the partition's number were a prefix of each word.
-func (s *sorter) start(partitions int) []int {
-	sizes, all := make([]int, partitions), bucket{end: uint32(len(s.entries))}
+// start prepares the sort by putting each partition's entries together, and returns their numbers.
+func (s *sorter) start(partitions int) (sizes []uint32, _ error) {
 	if partitions == 1 {
-		sizes[0] = len(s.entries)
-	} else {
-		all.depth = -keyBytes
-		for i, e := range s.entries {
-			partition := Partition(s.word(e), partitions)
-			s.entries[i].key = uint64(partition)
-			sizes[partition]++
+		s.pending = append(s.pending, bucket{end: uint32(len(s.entries))})
+		return []uint32{uint32(len(s.entries))}, nil
+	}
+	owners, err := newArray[uint16](len(s.entries))
+	if err != nil {
+		return nil, err
+	}
+	defer owners.free()
+	sizes, owner := make([]uint32, partitions), owners.items
+	for i := range s.entries {
+		word, _ := s.read(&s.entries[i])
+		owner[i] = uint16(Partition(word, partitions))
+		sizes[owner[i]]++
+	}
+
+	next, ends, end := make([]uint32, partitions), make([]uint32, partitions), uint32(len(s.entries))
+	for partition, size := range slices.Backward(sizes) {
+		if next[partition], ends[partition] = end-size, end; size > 0 {
+			s.pending = append(s.pending, bucket{start: end - size, end: end})
+		}
+		end -= size
+	}
+	// This is distributeInPlace, by the owners.
+	for !slices.Equal(next, ends) {
+		for partition, end := range ends {
+			for i := next[partition]; i < end; i++ {
+				to := next[owner[i]]
+				next[owner[i]]++
+				s.entries[i], s.entries[to], owner[i], owner[to] = s.entries[to], s.entries[i], owner[to], owner[i]
+			}
 		}
 	}
-	s.pending = append(s.pending, all)
-	return sizes
+	return sizes, nil
 }

@@ -36,26 +36,26 @@ func (t *shortTable) add(group []shortWord, counts []uint64) {
 
 // sortKeys finds each entry's position by comparing it with all the others.
 // That is faster than an insertion sort, which mispredicts a branch for each entry.
-func sortKeys(entries, scratch []entry) (ties uint64) {
+func sortKeys(entries, scratch []entry, half int) (ties uint64) {
 	if !hasAVX2 || len(entries) < 4 {
-		return sortKeysGeneric(entries)
+		return sortKeysGeneric(entries, half)
 	}
 	var taken [fewEntries]uint8
-	var ranks [fewEntries]uint64
+	var keys, ranks [fewEntries]uint64
 	for i := range entries {
-		ranks[i] = entries[i].key ^ 1<<63 // AVX2 has only signed comparisons
+		keys[i] = entries[i].half(half) ^ 1<<63 // AVX2 has only signed comparisons
 	}
-	rankAVX2(&ranks, entries)
-	for i, e := range scratch[:copy(scratch, entries)] {
+	rankAVX2(&ranks, &keys, len(entries))
+	for i := range scratch[:copy(scratch, entries)] {
 		rank := ranks[i%fewEntries] % fewEntries
-		entries[rank+uint64(taken[rank])] = e
+		entries[rank+uint64(taken[rank])] = scratch[i]
 		taken[rank]++
 	}
-	return tiesOf(entries)
+	return tiesOf(entries, half)
 }
 
 //go:noescape
-func rankAVX2(ranks *[fewEntries]uint64, entries []entry)
+func rankAVX2(ranks, keys *[fewEntries]uint64, n int)
 
 //go:noescape
 func fillAVX2(into *group, text []byte, positions []words.Position) (ok bool)

@@ -226,36 +226,33 @@ done:
 	VPCMPGTQ Y8, keys, Y9; \
 	VPSUBQ   Y9, ranks, ranks
 
-// func rankAVX2(ranks *[fewEntries]uint64, entries []entry)
+// func rankAVX2(ranks, keys *[fewEntries]uint64, n int)
 //
-// ranks starts as the entries' keys with their top bits flipped, and each is
-// replaced by the number of entries whose key is lower, sixteen at a time.
-TEXT ·rankAVX2(SB), NOSPLIT, $0-32
-	MOVQ     ranks+0(FP), DI
-	MOVQ     entries_len+16(FP), BX
-	VPCMPEQQ Y10, Y10, Y10
-	VPSLLQ   $63, Y10, Y10
+// It finds for each of n keys how many are lower, sixteen at a time.
+TEXT ·rankAVX2(SB), NOSPLIT, $0-24
+	MOVQ ranks+0(FP), DI
+	MOVQ keys+8(FP), DX
+	MOVQ n+16(FP), BX
 
 sixteen:
-	VMOVDQU (DI), Y0
-	VMOVDQU 32(DI), Y1
-	VMOVDQU 64(DI), Y2
-	VMOVDQU 96(DI), Y3
+	VMOVDQU (DX), Y0
+	VMOVDQU 32(DX), Y1
+	VMOVDQU 64(DX), Y2
+	VMOVDQU 96(DX), Y3
 	VPXOR   Y4, Y4, Y4
 	VPXOR   Y5, Y5, Y5
 	VPXOR   Y6, Y6, Y6
 	VPXOR   Y7, Y7, Y7
-	MOVQ    entries_base+8(FP), SI
-	MOVQ    entries_len+16(FP), CX
+	MOVQ    keys+8(FP), SI
+	MOVQ    n+16(FP), CX
 
 compare:
-	VPBROADCASTQ entry_key(SI), Y8
-	VPXOR        Y10, Y8, Y8
+	VPBROADCASTQ (SI), Y8
 	COUNT_LOWER(Y0, Y4)
 	COUNT_LOWER(Y1, Y5)
 	COUNT_LOWER(Y2, Y6)
 	COUNT_LOWER(Y3, Y7)
-	ADDQ         $entry__size, SI
+	ADDQ         $8, SI
 	DECQ         CX
 	JNZ          compare
 
@@ -264,6 +261,7 @@ compare:
 	VMOVDQU Y6, 64(DI)
 	VMOVDQU Y7, 96(DI)
 	ADDQ    $128, DI
+	ADDQ    $128, DX
 	SUBQ    $16, BX
 	JG      sixteen
 	VZEROUPPER

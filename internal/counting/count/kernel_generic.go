@@ -14,4 +14,4 @@ func countAtHome(slots []shortSlot, some []shortWord) uint64 { return countAtHom
 
 func (t *shortTable) add(group []shortWord, counts []uint64) { t.addGeneric(group, counts) }
 
-func sortKeys(entries, _ []entry) (ties uint64) { return sortKeysGeneric(entries) }
+func sortKeys(entries, _ []entry, half int) (ties uint64) { return sortKeysGeneric(entries, half) }

@@ -1,6 +1,7 @@
 package count
 
 import (
+	"encoding/binary"
 	"slices"
 	"testing"
 
@@ -59,12 +60,14 @@ func FuzzKernels(f *testing.F) {
 func TestSortKeysEqualsItsTwin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		keys := rapid.OneOf(rapid.Uint64(), rapid.SampledFrom([]uint64{0, 1, 1<<63 - 1, 1 << 63, 1<<64 - 1}))
+		half := rapid.IntRange(0, 1).Draw(t, "half")
 		got := make([]entry, rapid.IntRange(0, fewEntries).Draw(t, "entries"))
 		for i := range got {
-			got[i] = entry{key: keys.Draw(t, "key"), offset: uint32(i)}
+			got[i].count = uint64(i)
+			binary.BigEndian.PutUint64(got[i].key[8*half:], keys.Draw(t, "key"))
 		}
 		want := slices.Clone(got)
-		if sortKeys(got, make([]entry, len(got))) != sortKeysGeneric(want) || !slices.Equal(got, want) {
+		if sortKeys(got, make([]entry, len(got)), half) != sortKeysGeneric(want, half) || !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v, or the ties differ", got, want)
 		}
 	})

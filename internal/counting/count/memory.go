@@ -14,8 +14,8 @@ const mapFrom = 512 << 10
 // more memory than the part of it that is used.
 const hugePage = 2 << 20
 
-// arrayPadding lets the sort load eight bytes from anywhere in a word.
-const arrayPadding = 8
+// arrayPadding lets the sort load a key from anywhere in a word.
+const arrayPadding = maxShort + 1
 
 // array is zeroed memory for values without pointers, which must be freed. Its
 // capacity is at least arrayPadding items more than its length.

@@ -14,8 +14,7 @@ const (
 	homeStep = 64
 )
 
-// shortSlot has a count and then a word, as a record in the arena does,
-// so the sort can read both in the same way.
+// shortSlot holds a short word and its count.
 type shortSlot struct {
 	count uint64
 	// key is the word, zeros, and in the last byte the word's length plus one.

@@ -38,7 +38,7 @@ type Table struct {
 // and sorts. An empty table takes one word whatever its size.
 func NewTable(memory int64) *Table {
 	// Each of three arrays may end in a huge page that is partly used.
-	overhead := min(3*hugePage+sortScratch*entrySize, memory/4)
+	overhead := min(3*hugePage+sortScratch*shortSlotSize, memory/4)
 	return &Table{memory: int(min(memory-overhead, maxMemory))}
 }
 
@@ -122,11 +122,15 @@ func countAt(counts []uint64, i uint32) uint64 {
 func (t *Table) makeRoom(recordBytes int) (bool, error) {
 	shorts, longs := t.short.used+t.group.shorts, t.long.used+t.group.longs
 	arena := t.long.end + recordBytes
-	sorting := (shorts + longs) * entrySize
 	shortSlots, longSlots := len(t.short.slots.items), len(t.long.slots.items)
+	// The sort needs each word's partition, and more short slots if there are not enough for all the words.
+	sorting := 2 * (shorts + longs)
+	if shorts+longs > shortSlots {
+		sorting += (shorts + longs) * shortSlotSize
+	}
 
-	// Old and new slots exist together while a table grows. The sort's entries
-	// take the place of the long words' slots.
+	// Old and new slots exist together while a table grows. What the sort needs
+	// takes the place of the long words' slots.
 	free, long := t.memory-arena, longSlots*longSlotSize
 	limit := min(free-long-shortSlots*shortSlotSize, free-max(long, sorting)) / shortSlotSize
 	shortSlots = slotsFor(shorts, shortSlots, t.lastShortSlots, limit)

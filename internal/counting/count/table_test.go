@@ -63,7 +63,11 @@ func checkCounts(t rapid.TB, memory int64, partitions int, batch words.Batch) {
 		if err != nil || taken == 0 {
 			t.Fatalf("an empty table took %d words: %v", taken, err)
 		}
-		held := len(table.short.slots.bytes()) + table.long.end + max(len(table.long.slots.bytes()), table.Len()*entrySize)
+		sorting := 2 * table.Len()
+		if table.Len() > len(table.short.slots.items) {
+			sorting += table.Len() * shortSlotSize
+		}
+		held := len(table.short.slots.bytes()) + table.long.end + max(len(table.long.slots.bytes()), sorting)
 		if table.Len() > 1 && int64(held) > memory {
 			t.Fatalf("the table holds %d bytes of %d", held, memory)
 		}
