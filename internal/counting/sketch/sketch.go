@@ -13,6 +13,7 @@ package sketch
 import (
 	"context"
 	"math"
+	"runtime"
 
 	"github.com/wordmill/wordmill/internal/counting/words"
 	"github.com/wordmill/wordmill/internal/job"
@@ -87,18 +88,23 @@ func (s *Sketch) Add(batch words.Batch) error {
 	}
 
 	s.buckets = s.hasher.buckets(s.buckets, batch)
-	if len(s.frequent) < len(batch.Positions) {
-		s.frequent = make([]words.Position, cap(s.buckets))
+	counters := s.counters
+	// A loop that only loads has the most cache misses under way at once.
+	var loaded uint32
+	for _, bucket := range s.buckets {
+		loaded += counters[bucket]
 	}
-	// No branch depends on a counter, so that the cache misses overlap.
-	counters, frequent, threshold, found := s.counters, s.frequent, s.threshold(), uint64(0)
+	runtime.KeepAlive(loaded)
+
+	s.frequent = s.frequent[:0]
+	threshold := s.threshold()
 	for i, bucket := range s.buckets {
 		count := uint64(counters[bucket]) + 1
-		counters[bucket] = uint32(count - count>>32)
-		frequent[found] = batch.Positions[i]
-		found += (threshold - count) >> 63
+		if counters[bucket] = uint32(count - count>>32); count > threshold {
+			s.frequent = append(s.frequent, batch.Positions[i])
+		}
 	}
-	batch.Positions = frequent[:found]
+	batch.Positions = s.frequent
 	return s.candidates.add(s.ctx, batch)
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -100,7 +99,8 @@ func (f ListFiles) read(kind listKind) (list []byte, _ error) {
 			case need > f.Memory:
 				continue // The rest is only measured, so that the message can name enough memory.
 			case size > small && size > int64(cap(list)):
-				list = slices.Grow(list, int(min(int64(kind.limit), f.Memory/2)))
+				// Unlike slices.Grow, make leaves the pages untouched until they are used.
+				list = append(make([]byte, 0, size+min(int64(kind.limit), f.Memory/2)), list...)
 			}
 			list = append(append(list, line...), '\n')
 		}

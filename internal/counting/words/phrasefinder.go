@@ -3,6 +3,7 @@ package words
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 )
@@ -136,18 +137,16 @@ func (f *phraseFinder) search() error {
 
 // filter returns the sequences of one length that may be anchors, among those that end at the new words up to last.
 func (f *phraseFinder) filter(length, last int) []candidate {
-	found := slices.Grow(f.filtered[:0], batchSize)[:batchSize]
-	filter, sums, power, n := f.phrases.filter, f.sums[:last+1], f.phrases.powers[length], 0
-	for end := max(f.searched+1, length); end < len(sums); end++ {
-		// Each is written and only some are kept, because a branch would often be mispredicted.
-		hash := sums[end] - sums[end-length]*power
-		found[n] = candidate{hash, uint32(end), uint32(length)}
-		if filter.mayHave(hash) {
-			n++
+	found, power := f.filtered[:0], f.phrases.powers[length]
+	for first := max(f.searched+1, length); first <= last; first += 64 {
+		ends, starts := f.sums[first:min(first+64, last+1)], f.sums[first-length:]
+		for passed := f.phrases.filter.mayHaveEach(starts, ends, power); passed != 0; passed &= passed - 1 {
+			i := bits.TrailingZeros64(passed)
+			found = append(found, candidate{ends[i] - starts[i]*power, uint32(first + i), uint32(length)})
 		}
 	}
 	f.filtered = found
-	return found[:n]
+	return found
 }
 
 // tryAnchors extends each anchor to the lengths of the phrases that end with it.

@@ -46,8 +46,16 @@ type hashFilter []uint64
 
 func newHashFilter(hashes int) hashFilter { return make(hashFilter, hashes/2+1) }
 
+// filterMasks holds some choices of three bits. Looking one up is faster than making it.
+var filterMasks = func() (masks [1 << 10]uint64) {
+	for i := range masks {
+		masks[i] = 1<<rand.N(64) | 1<<rand.N(64) | 1<<rand.N(64)
+	}
+	return masks
+}()
+
 func (f hashFilter) place(hash uint64) (at, mask uint64) {
-	return hash >> 32 * uint64(len(f)) >> 32, 1<<(hash>>26&63) | 1<<(hash>>20&63) | 1<<(hash>>14&63)
+	return hash >> 32 * uint64(len(f)) >> 32, filterMasks[hash>>22%uint64(len(filterMasks))]
 }
 
 func (f hashFilter) add(hash uint64) {
@@ -55,9 +63,15 @@ func (f hashFilter) add(hash uint64) {
 	f[at] |= mask
 }
 
-func (f hashFilter) mayHave(hash uint64) bool {
-	at, mask := f.place(hash)
-	return f[at]&mask == mask
+// mayHaveEach tests up to 64 sequences, given the sums at their starts and ends, and returns a bit for each.
+// Its loop neither branches nor stores, so that its cache misses overlap.
+func (f hashFilter) mayHaveEach(starts, ends []uint64, power uint64) (passed uint64) {
+	starts = starts[:len(ends)]
+	for i := len(ends) - 1; i >= 0; i-- {
+		at, mask := f.place(ends[i] - starts[i]*power)
+		passed = 2*passed + uint64(isBelow(uint(mask&^f[at]), 1))
+	}
+	return passed
 }
 
 // hashIndex holds values above zero under the upper halves of their hashes, with open addressing.
