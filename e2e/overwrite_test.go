@@ -74,6 +74,7 @@ func TestTheOldResultOnS3SurvivesAJobThatFails(t *testing.T) {
 	}).withWorkers()
 	cancelled := c.pipe("new", "--overwrite", "-", out)
 	testenv.Eventually(t, "the part is being uploaded", func() bool { return len(uploading) > 0 })
+	jobID(cancelled)
 	cancelled.Signal(syscall.SIGINT)
 	cancelled.Fail(130, "cancelled")
 	wantOld()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,12 +30,44 @@ func TestOnlyAJobThatGainsPrunesAndItLeavesOutDistinct(t *testing.T) {
 		t.Errorf("with --top the summary is %+v, and without it %+v", top, whole)
 	}
 
+	// Each line is a record here, and each of its n-grams counts once.
+	_, ranking = summarize("--input-format lines --count documents --ngram 3 --sort count")
+	top, got = summarize("--input-format lines --count documents --ngram 3 --top 50")
+	wantText(t, got["part-r-00000"], strings.Join(strings.SplitAfterN(ranking["part-r-00000"], "\n", 51)[:50], ""))
+	if !top.Pruned {
+		t.Error("the count of documents was not pruned")
+	}
+
 	for flags, want := range map[string]bool{
 		"--ngram 5 --min-count 500": true, "--ngram 5 --top 9 --tokenizer unicode --lowercase": true, "--ngram 5 --min-count 2": false,
 		"--top 100 --lowercase": false, "--ngram 5 --top 9 --tokenizer chinese": false, "--ngram 5 --top 9 --by-file": false,
 	} {
 		if s, _ := summarize("--dry-run " + flags); s.Pruned != want {
 			t.Errorf("%s: pruned is %t", flags, s.Pruned)
+		}
+	}
+}
+
+func TestDuplicatesArePrunedWithNoTraceInTheResult(t *testing.T) {
+	t.Parallel()
+	var text strings.Builder
+	var distinct uint64
+	want := testenv.Tally{}
+	for ; text.Len() < 17<<20; distinct++ {
+		line, times := fmt.Sprintf("Line %d %s", distinct, strings.Repeat("of some length ", 9)), 1+max(0, int(distinct%500)-497)
+		text.WriteString(strings.Repeat(line+"\n", times))
+		if times > 1 {
+			want[line] = uint64(times)
+		}
+	}
+	in := testenv.Files{"text": text.String()}.Write(t)
+	for _, input := range []string{in, "-"} {
+		var s summary.JSON
+		out := filepath.Join(t.TempDir(), "out")
+		must(t, json.Unmarshal([]byte(submit(t, text.String(), "--tokenizer=none", "--min-count=2", "--reducers=2", "--json", input, out).succeeded(t)), &s))
+		testenv.ReadFiles(t, out).MustBeResult(t, want.Output(2))
+		if s.Pruned || s.Distinct == nil || *s.Distinct != distinct || s.Words != uint64(strings.Count(text.String(), "\n")) {
+			t.Errorf("the summary of %s is %+v, want %d distinct lines", input, s, distinct)
 		}
 	}
 }

@@ -84,7 +84,7 @@ var (
 
 func (s scenario) want() testenv.Files {
 	if s.sketch.Width > 0 {
-		return bigramResult(s.writing, localText, remoteText)
+		return resultOf(s.writing, countBigrams(localText, remoteText))
 	}
 	tally := testenv.CountWords(localText, remoteText)
 	if s.writing.Ranked {

@@ -72,7 +72,7 @@ func rank(t testing.TB, partition []shuffle.Source, w job.Writing, memory int64)
 
 func rankAs(t testing.TB, partition []shuffle.Source, layout Layout, memory int64) (shuffle.Source, int) {
 	t.Helper()
-	ranker := NewRanker(layout, memory, t.TempDir(), memory%2 == 1)
+	ranker := NewRanker(layout, memory, t.TempDir(), layout.MinCount > 0) // Some runs are compressed.
 	defer ranker.Close()
 	_, err := merger(t).Merge(t.Context(), partition, ranker)
 	must(t, err)
@@ -150,7 +150,7 @@ func TestRankingsMergeToTheNaiveOrder(t *testing.T) {
 			}
 			partitions := [][]shuffle.Source{most.source(t), rest.source(t), nil}
 			// A buffer holds some 6,000 words, so the small tops trim it and the large ones spill it.
-			for _, w := range []job.Writing{{Top: 1}, {Top: 2500, MinCount: 2}, {Top: 4000}, {Top: math.MaxInt64}} {
+			for _, w := range []job.Writing{{Top: 1}, {Top: 2500, MinCount: 2}, {Top: 4000}, {Top: math.MaxInt64}, {}, {MinCount: 3}} {
 				w.Ranked = true
 				var rankings []shuffle.Source
 				for _, partition := range partitions {

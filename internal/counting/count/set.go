@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// A Set holds at most SetWords words, and SetText bytes of long ones. That is enough for nearly every document.
-	SetWords, SetText = 1 << 14, 512 << 10
+	// SetWords is the most words that a Set holds. That is enough for nearly every document.
+	SetWords = 1 << 14
+	// SetText is the most bytes of long words.
+	SetText = 512 << 10
 	// SetMemory is more than it takes.
 	SetMemory = 3 << 20
 

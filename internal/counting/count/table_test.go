@@ -47,7 +47,18 @@ func drainInto(t rapid.TB, table *Table, partitions int, counts map[string]uint6
 	}
 }
 
-// checkCounts holds a table, drained whenever it is full, to a map.
+// emptyInto is drainInto in no order.
+func emptyInto(t rapid.TB, table *Table, counts map[string]uint64) {
+	err := table.Empty(func(word []byte, count uint64) error {
+		counts[string(word)] += count
+		return nil
+	})
+	if err != nil || table.Len() != 0 {
+		t.Fatalf("%d words are left: %v", table.Len(), err)
+	}
+}
+
+// checkCounts holds a table, drained whenever it is full, to a map. With no partitions it is emptied instead.
 func checkCounts(t rapid.TB, memory int64, partitions int, batch words.Batch) {
 	want, got := map[string]uint64{}, map[string]uint64{}
 	var total uint64
@@ -72,7 +83,11 @@ func checkCounts(t rapid.TB, memory int64, partitions int, batch words.Batch) {
 			t.Fatalf("the table holds %d bytes of %d", held, memory)
 		}
 		batch.Positions, batch.Counts = batch.Positions[taken:], batch.Counts[min(taken, len(batch.Counts)):]
-		drainInto(t, table, partitions, got)
+		if partitions == 0 {
+			emptyInto(t, table, got)
+		} else {
+			drainInto(t, table, partitions, got)
+		}
 	}
 	if !maps.Equal(got, want) || table.Total() != total {
 		t.Fatalf("got %d words, %d distinct; want %d, %d distinct; or the counts differ", table.Total(), len(got), total, len(want))
@@ -99,7 +114,7 @@ func TestTableEqualsAMap(t *testing.T) {
 			}
 		}
 		memory := rapid.SampledFrom([]int64{4 << 10, 50 << 10, 40 << 20}).Draw(t, "memory")
-		checkCounts(t, memory, rapid.SampledFrom([]int{1, 2, 7, 1024}).Draw(t, "partitions"), batch)
+		checkCounts(t, memory, rapid.SampledFrom([]int{0, 1, 2, 7, 1024}).Draw(t, "partitions"), batch)
 	})
 }
 
@@ -125,6 +140,7 @@ func TestLargeTables(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkCounts(t, 64<<20, 1, batchOf(list...))
+			checkCounts(t, 8<<20, 0, batchOf(list...))
 			checkCounts(t, 4<<20, 3, batchOf(list...))
 		})
 	}

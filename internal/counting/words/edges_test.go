@@ -56,11 +56,14 @@ func TestLabelKernelsAgreeOnEveryThreeBytes(t *testing.T) {
 		}
 	}
 	for _, length := range []int{1, 2, 8, 9, 32, 33, 34, 65, len(text)} {
-		text := padded(string(text[len(text)-length:]))
-		got, want := make([]byte, length, length+Padding), make([]byte, length)
-		findLabels(got, text)
-		if findLabelsGeneric(want, text); !slices.Equal(got, want) {
-			t.Errorf("the labels of %d bytes differ", length)
-		}
+		checkLabels(t, padded(string(text[len(text)-length:])))
+	}
+}
+
+func checkLabels(t *testing.T, text []byte) {
+	got, want := make([]byte, len(text), len(text)+Padding), make([]byte, len(text))
+	findLabels(got, text)
+	if findLabelsGeneric(want, text); !slices.Equal(got, want) {
+		t.Errorf("the labels of %d bytes differ", len(text))
 	}
 }

@@ -24,6 +24,7 @@ func TestKernelsReadNothingPastThePadding(t *testing.T) {
 		copy(memory[:page], strings.Repeat(pattern, page))
 		for length := range 200 {
 			checkEdges(t, memory[page-Padding-length:page-Padding:page], 0, length%3 == 0)
+			checkLabels(t, memory[page-Padding-length-1:page-Padding:page])
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 )
 
 // The hashes differ in each process, so that no input can be made to collide. A collision would only cost time.
@@ -49,7 +50,9 @@ func newHashFilter(hashes int) hashFilter { return make(hashFilter, hashes/2+1) 
 // filterMasks holds some choices of three bits. Looking one up is faster than making it.
 var filterMasks = func() (masks [1 << 10]uint64) {
 	for i := range masks {
-		masks[i] = 1<<rand.N(64) | 1<<rand.N(64) | 1<<rand.N(64)
+		for range 3 {
+			masks[i] |= 1 << rand.N(64)
+		}
 	}
 	return masks
 }()
@@ -67,8 +70,8 @@ func (f hashFilter) add(hash uint64) {
 // Its loop neither branches nor stores, so that its cache misses overlap.
 func (f hashFilter) mayHaveEach(starts, ends []uint64, power uint64) (passed uint64) {
 	starts = starts[:len(ends)]
-	for i := len(ends) - 1; i >= 0; i-- {
-		at, mask := f.place(ends[i] - starts[i]*power)
+	for i, end := range slices.Backward(ends) {
+		at, mask := f.place(end - starts[i]*power)
 		passed = 2*passed + uint64(isBelow(uint(mask&^f[at]), 1))
 	}
 	return passed

@@ -126,12 +126,12 @@ func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	case r.takesWhole:
 		return withParagraphs(span, r.newTokenizer(span, sink))
 	default:
-		return r.newWordScanner(sink)
+		return r.newWordScanner(span, sink)
 	}
 
 	// Paragraphs are found before characters are replaced, so that they are the same under every tokenizer.
 	if span != job.Line {
-		return flushingScanner{withParagraphs(span, sequenceScanner{r.newWordScanner(sequences.add), sequences}), sequences}
+		return flushingScanner{withParagraphs(span, sequenceScanner{r.newWordScanner(span, sequences.add), sequences}), sequences}
 	}
 	if r.separators != nil {
 		return flushingScanner{newLineMarker(r.separators, r.Respell(sequences.add)), sequences}
@@ -145,11 +145,11 @@ func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 }
 
 // newWordScanner finds single words, in order.
-func (r *Rules) newWordScanner(sink Sink) Scanner {
+func (r *Rules) newWordScanner(span job.Span, sink Sink) Scanner {
 	if r.cutsPieces {
 		return r.NewPieceScanner(newPieceCache(r, sink).add, sink)
 	}
-	return r.newTokenizer(job.Line, sink)
+	return r.newTokenizer(span, sink)
 }
 
 // newTokenizer does all the work for each word of a text, and remembers none of it.

@@ -33,7 +33,6 @@ func wordsOf(t rapid.TB, rules *Rules, text string, sizes ...int) []string {
 	return wordsWithin(t, job.Line, rules, text, sizes...)
 }
 
-// wordsWithin scans a text in blocks of the sizes given, the last of which repeats.
 func wordsWithin(t rapid.TB, span job.Span, rules *Rules, text string, sizes ...int) (found []string) {
 	t.Helper()
 	drop := rules.Drop()
@@ -50,6 +49,13 @@ func wordsWithin(t rapid.TB, span job.Span, rules *Rules, text string, sizes ...
 		}
 		return nil
 	})
+	scanBlocks(t, scanner, text, sizes)
+	return found
+}
+
+// scanBlocks scans a text in blocks of the sizes given, the last of which repeats.
+func scanBlocks(t rapid.TB, scanner Scanner, text string, sizes []int) {
+	t.Helper()
 	for held, atEnd := "", false; !atEnd; {
 		size := len(text)
 		if len(sizes) > 0 {
@@ -69,7 +75,6 @@ func wordsWithin(t rapid.TB, span job.Span, rules *Rules, text string, sizes ...
 		}
 		held = string(block[consumed:])
 	}
-	return found
 }
 
 // naiveReplace makes every replacement in a whole text, one character at a time.

@@ -15,7 +15,7 @@ func TestASketchIsChosenOnlyWhereItCanTellTheResultFromTheRest(t *testing.T) {
 		want     job.Sketching
 	}{
 		"a laptop's job":        {120 << 20, 2, top, job.Sketching{Width: 1 << 19}},
-		"small splits":          {120 << 20, 64, top, job.Sketching{Width: 1 << 16, SumTasks: 8}},
+		"small splits":          {120 << 20, 64, top, job.Sketching{Width: 1 << 17, SumTasks: 8}},
 		"ten terabytes":         {10 << 40, 90_000, top, job.Sketching{Width: job.MaxSketchWidth, SumTasks: 300}},
 		"a high minimum":        {120 << 20, 2, job.Writing{MinCount: 50}, job.Sketching{Width: 1 << 19}},
 		"a low minimum":         {120 << 20, 2, job.Writing{MinCount: 5}, job.Sketching{}},
@@ -26,6 +26,15 @@ func TestASketchIsChosenOnlyWhereItCanTellTheResultFromTheRest(t *testing.T) {
 		spec := job.Spec{Counting: job.Counting{NGram: 5}, Writing: c.writing, MapTasks: c.mapTasks}
 		if got := chooseSketch(spec, c.text); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestDuplicatesGetASketchOnlyIfMostTextsHaveABucketOfTheirOwn(t *testing.T) {
+	for text, want := range map[int64]int{120 << 20: 1 << 22, 120 << 30: 0} {
+		spec := job.Spec{Counting: job.Counting{Tokenizer: job.NoTokenizer, Span: job.Line}, Writing: job.Writing{MinCount: 2}, MapTasks: 2}
+		if got := chooseSketch(spec, text); got.Width != want {
+			t.Errorf("%d bytes of lines: got %+v, want a width of %d", text, got, want)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func TestASketchIsRefusedWhereItWouldBeWrong(t *testing.T) {
 	}
 	for name, change := range map[string]func(*job.Spec){
 		"single words":      func(s *job.Spec) { s.Counting.NGram = 0 },
-		"documents":         func(s *job.Spec) { s.Counting.CountDocuments = true },
+		"whole texts' top":  func(s *job.Spec) { s.Counting.NGram, s.Counting.Tokenizer = 0, job.NoTokenizer },
 		"groups":            func(s *job.Spec) { s.Counting.ByFile = true },
 		"the whole ranking": func(s *job.Spec) { s.Writing.Top = 0 },
 		"an odd width":      func(s *job.Spec) { s.Sketch.Width = 100 },

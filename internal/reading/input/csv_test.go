@@ -47,13 +47,31 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	tr.wantDocuments(t, "a.csv[5]good, \"very\"\ngood\n|1\n|", "a.csv[1]2\n|", "a.csv[2]词\n|3\n|")
 }
 
+func TestThePiecesOfATableHoldEachRowOnce(t *testing.T) {
+	t.Parallel()
+	// The header changes, a cell looks like a row, and Spark's escapes show only in the middle.
+	const table = "Title\n\nid,review\n1,\"a\n9,b\"\n2,\nreview,id\n词 c,3\r\n\"d \\\"e,\\\"\",4\n\"\\\\\",5\nf,6"
+	for _, content := range []string{table, encoded(t, "utf-16le", "\uFEFF"+table), "\uFEFF" + table} {
+		tr := reviews("a.csv", content)
+		for tr.splitSize = range int64(len(content)) {
+			tr.run(t).wantWords(t, `a 9,b 词 c d "e," \ f`).wantRecords(t, 5, 1, 0)
+		}
+	}
+	tr := reviews("a.csv", "id,text\n1,a\n2,b\n")
+	tr.splitSize = 4
+	wantError(t, tr.run(t).err, `"review"`, `"id", "text"`)
+}
+
 func TestAmbiguousTablesAreRefused(t *testing.T) {
 	t.Parallel()
 	for row, says := range map[string]string{"2,red, fox": "3 cells", `2,"red" fox`: "quote", `2,"red fox`: "quote", `2","red`: "quote"} {
 		tr := reviews("a.csv", "id,review\n1,a\n\n"+row+"\n3,b\n")
-		wantError(t, tr.run(t).err, "a.csv", "offset 15:", says, "--skip-bad-records")
-		tr.reading.SkipBadRecords = true
-		tr.run(t).wantWords(t, "a b").wantRecords(t, 2, 0, 1)
+		for tr.splitSize = range int64(17) {
+			tr.reading.SkipBadRecords = false
+			wantError(t, tr.run(t).err, "a.csv", "offset 15:", says, "--skip-bad-records")
+			tr.reading.SkipBadRecords = true
+			tr.run(t).wantWords(t, "a b").wantRecords(t, 2, 0, 1)
+		}
 	}
 	wantError(t, reviews("a.csv", "review,review\na,b").run(t).err, "a.csv has two columns")
 	wantError(t, reviews("a.csv", "Title\nid;text\n1;a, b, c").run(t).err, "a.csv starts with what looks like a title", `has no column "review"`, `"id", "text"`)

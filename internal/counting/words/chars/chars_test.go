@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	uax29 "github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/unicode/norm"
 )
 
 // digest covers all that a table and the libraries say about every character.
@@ -46,5 +47,21 @@ func TestAReplacementIsFinal(t *testing.T) {
 				t.Errorf("%U becomes %+q, which would be replaced again", each.char, each.with)
 			}
 		}
+	}
+}
+
+func TestWhatIsCalledNFCIs(t *testing.T) {
+	// Each character is tried beside a letter, and beside marks of a low, a middle and a high combining class.
+	for r := range rune(0x1200) {
+		for _, other := range "aαकا\u093c\u0323\u0301" {
+			for _, text := range []string{string([]rune{r, other}), string([]rune{other, r}), string([]rune{other, '\u094d', r})} {
+				if IsNFC([]byte(text)) && !norm.NFC.IsNormalString(text) {
+					t.Errorf("%+q is not in NFC", text)
+				}
+			}
+		}
+	}
+	if !IsNFC([]byte("λόγος हिन्दी déjà")) {
+		t.Error("ordinary words are not known to be in NFC")
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
+	"pgregory.net/rapid"
+
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/record"
@@ -153,4 +155,21 @@ func BenchmarkJSONLines(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestTheFastPathForStringsEqualsEncodingJSON(t *testing.T) {
+	parts := rapid.SampledFrom([]string{"a", "plain text, ", "词", `\n`, `\"`, `\\`, `\/`, `\u8bcd`, `\ud83d\ude00`, `\ud83d`, "\x7f"})
+	rapid.Check(t, func(t *rapid.T) {
+		source := strings.Join(rapid.SliceOfN(parts, 0, 60).Draw(t, "parts"), "") + rapid.SampledFrom([]string{"", "", "\x1f", `\x`, `\u12g4`}).Draw(t, "fault") + `"`
+		var want string
+		wantRead := len(source)
+		if json.Unmarshal([]byte(`"`+source), &want) != nil {
+			wantRead = 0
+		}
+		padded := []byte(source + strings.Repeat(`\`, 2*plainReach))
+		text := make([]byte, len(padded))
+		if written, read := decodeString(text, padded); read != wantRead || string(text[:written]) != want {
+			t.Fatalf("got %q from %d bytes, want %q from %d", text[:written], read, want, wantRead)
+		}
+	})
 }

@@ -140,7 +140,10 @@ func (r *reader) openGroup() error {
 
 // A large row group is divided into equal slices of its rows, so that tasks can share a file that has only one.
 // There are few, because a task must fetch all the pages before its slice.
-const leastSlice, mostSlices = 4 << 20, 4
+const mostSlices = 4
+
+// leastSlice is in stored bytes. Only tests change it.
+var leastSlice int64 = 4 << 20
 
 // ownRows returns the rows of a group that are the piece's. A slice belongs to the piece that holds its middle, measured along the first field's chunk.
 func (r *reader) ownRows(leading chunk, firstRow, rows int64) record.Range {
