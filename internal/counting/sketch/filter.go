@@ -31,11 +31,14 @@ func (s *Sketch) WriteFilter(w io.Writer) (shuffle.Section, error) {
 		floor = max(floor, top.Counts[rank-1])
 	}
 	e := encoder{to: w, pending: make([]byte, len(s.counters)/8)}
-	for bucket, counter := range s.counters {
-		// A word that only ties with the floor passes too, because the order of bytes may put it in the result.
-		if uint64(counter) >= min(floor, saturated) {
-			e.pending[bucket/8] |= 1 << (bucket % 8)
+	for i := range e.pending {
+		var passing byte
+		for bit, counter := range (*[8]uint32)(s.counters[8*i:]) {
+			// A word that only ties with the floor passes too, because the order of bytes may put it in the result.
+			_, isBelow := bits.Sub64(uint64(counter), min(floor, saturated), 0)
+			passing |= byte(1-isBelow) << bit
 		}
+		e.pending[i] = passing
 	}
 	err = e.flush()
 	return e.section, err

@@ -58,9 +58,11 @@ func (s *Sketch) Write(w io.Writer) (shuffle.Section, error) {
 	}
 	e.pending = binary.AppendUvarint(append(e.pending, 0), uint64(len(s.counters)))
 	for counters := range slices.Chunk(s.counters, bufferSize) {
+		pending := e.pending
 		for _, counter := range counters {
-			e.pending = binary.AppendUvarint(e.pending, uint64(counter))
+			pending = binary.AppendUvarint(pending, uint64(counter))
 		}
+		e.pending = pending
 		if err := e.flush(); err != nil {
 			return e.section, err
 		}
@@ -90,6 +92,13 @@ func (s *Sketch) Merge(r io.Reader, section shuffle.Section) error {
 	s.complete = false
 	addCandidates := func(batch words.Batch) error { return s.candidates.add(s.ctx, batch) }
 	return decode(r, section, addCandidates, func(first, width int, counts []uint32) {
+		if width == len(s.counters) {
+			own := s.counters[first:][:len(counts)]
+			for i, count := range counts {
+				own[i] = uint32(min(uint64(own[i])+uint64(count), saturated))
+			}
+			return
+		}
 		// If the widths differ, a count goes to every bucket that shares a hash with its own.
 		shift := bits.TrailingZeros(uint(width))
 		for offset := range max(1, len(s.counters)>>shift) {

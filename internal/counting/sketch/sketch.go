@@ -49,8 +49,10 @@ func New(ctx context.Context, spec job.Spec, memory int64) *Sketch {
 	if spec.Traits().CanPruneSingles {
 		writing = job.Writing{MinCount: 2} // Each word that is left out is then one distinct word.
 	}
+	counters := make([]uint32, width)
+	clear(counters) // A page that is read before it is written faults twice, and the second time stops every core.
 	return &Sketch{
-		ctx: ctx, writing: writing, hasher: newHasher(spec.Sketch.Seed, width), counters: make([]uint32, width),
+		ctx: ctx, writing: writing, hasher: newHasher(spec.Sketch.Seed, width), counters: counters,
 		candidates: newCandidates(width, rankOfFloor(writing), memory-int64(width)*counterSize), complete: true,
 	}
 }
