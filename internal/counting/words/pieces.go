@@ -21,19 +21,22 @@ type pieceScanner struct {
 	pieces    Scanner
 	short     Sink
 	tokenizer Scanner
-	// whole takes the blocks that are nearly all ASCII, which the tokenizer cuts faster than their pieces can be looked up.
+	// whole takes the blocks that are nearly all ASCII, if the tokenizer cuts those faster than their pieces can be looked up.
 	whole Scanner
 }
 
 // newPieceScanner takes a function that makes the Scanner of all pieces. That may put empty ones among them.
-func newPieceScanner(split func(*separators, Sink) Scanner, short Sink, tokenizer, whole Scanner) Scanner {
-	s := &pieceScanner{short: short, tokenizer: tokenizer, whole: whole}
+func (r *Rules) newPieceScanner(split func(*separators, Sink) Scanner, short Sink, tokenizer, whole Scanner) Scanner {
+	s := &pieceScanner{short: short, tokenizer: tokenizer}
+	if r.fastOnASCII {
+		s.whole = whole
+	}
 	s.pieces = split(whitespace, s.divide)
 	return s
 }
 
 func (s *pieceScanner) Scan(block []byte, atEnd bool) (int, error) {
-	if isNearlyASCII(block) {
+	if s.whole != nil && isNearlyASCII(block) {
 		return s.whole.Scan(block, atEnd)
 	}
 	consumed, err := s.pieces.Scan(block, atEnd)

@@ -29,7 +29,7 @@ func (s Settings) Memory() int64 {
 	if TokenizerOf(s.Counting).normalizes || s.Lowercase {
 		size += 6 * maxRespelled
 	}
-	if TokenizerOf(s.Counting).cutsPieces {
+	if s.cutsPieces() {
 		size += cacheMemory
 	}
 	if s.Regex != "" {
@@ -41,6 +41,11 @@ func (s Settings) Memory() int64 {
 	return size + phrasesMemory(s.Lists[s.Phrases])
 }
 
+// cutsPieces is false if a word of the user's dictionary reaches across pieces.
+func (s Settings) cutsPieces() bool {
+	return TokenizerOf(s.Counting).cutsPieces && !s.DictionaryHasSpaces
+}
+
 // Rules are Settings that are ready for use. Any number of tasks may share them.
 type Rules struct {
 	// Memory is that of their Settings.
@@ -50,9 +55,11 @@ type Rules struct {
 	tokenizer             scannerMaker
 	takesWhole            bool
 	lowercase, normalizes bool
-	// separators and cutsPieces are those of the Tokenizer. dividesWords says that words are divided into the parts of phrases.
-	separators               *separators
-	cutsPieces, dividesWords bool
+	// These come from the Tokenizer.
+	separators              *separators
+	cutsPieces, fastOnASCII bool
+	// dividesWords says that words are divided into the parts of phrases.
+	dividesWords bool
 	// spelling is set only if the rules lower-case or normalize, because its table takes time to build.
 	spelling                    spelling
 	leftOut                     wordFilter
@@ -68,7 +75,7 @@ func Compile(s Settings) (_ *Rules, err error) {
 	r := &Rules{
 		lowercase: s.Lowercase, normalizes: tokenizer.normalizes, takesWhole: tokenizer.takesWhole, separators: tokenizer.splitsAt,
 		shortestNGram: cmp.Or(s.ShortestNGram, s.NGram), longestNGram: s.NGram,
-		Memory: s.Memory(), cutsPieces: tokenizer.cutsPieces, unspaced: s.Tokenizer == job.Chinese,
+		Memory: s.Memory(), cutsPieces: s.cutsPieces(), fastOnASCII: tokenizer.fastOnASCII, unspaced: s.Tokenizer == job.Chinese,
 	}
 	if r.lowercase || r.normalizes {
 		r.spelling = spelling{chars.Load()}
@@ -139,7 +146,7 @@ func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	tokenizer := r.newTokenizer(span, sequences.add)
 	lines := newLineDivider(sequenceScanner{tokenizer, sequences})
 	if r.cutsPieces {
-		lines = newPieceScanner(newLineMarker, newPieceCache(r, sequences.add).add, tokenizer, lines)
+		lines = r.newPieceScanner(newLineMarker, newPieceCache(r, sequences.add).add, tokenizer, lines)
 	}
 	return flushingScanner{lines, sequences}
 }
@@ -169,7 +176,7 @@ func (r *Rules) CountsPieces() bool { return r.cutsPieces && r.phrases == nil &&
 // NewPieceScanner returns a Scanner that leaves the costly part of a text in pieces, for a PieceCutter. It hands the words of the rest to words.
 func (r *Rules) NewPieceScanner(pieces, words Sink) Scanner {
 	tokenizer := r.newTokenizer(job.Line, words)
-	return newPieceScanner(newSplitter, pieces, tokenizer, tokenizer)
+	return r.newPieceScanner(newSplitter, pieces, tokenizer, tokenizer)
 }
 
 func withParagraphs(span job.Span, next Scanner) Scanner {

@@ -289,10 +289,12 @@ func TestChineseWordsDependOnNoBlock(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	texts := textsOf(strings.Split("南 京 市 长 江 大 桥 研 究 生 命 哈 哈 T 恤 C + . 1 ， 。 \u0301 \uf900 \n", " ")...)
+	texts := textsOf(append(strings.Split("南 京 市 长 江 大 桥 研 究 生 命 哈 哈 T 恤 C + . 1 ， 。 \u0301 \uf900 \n", " "), " ", strings.Repeat("大桥", 20))...)
+	withoutPieces := *rules
+	withoutPieces.cutsPieces = false
 	rapid.Check(t, func(t *rapid.T) {
 		text := texts.Draw(t, "text")
-		mustEqual(t, wordsOf(t, rules, text, blockSizes.Draw(t, "sizes")...), wordsOf(t, rules, text))
+		mustEqual(t, wordsOf(t, rules, text, blockSizes.Draw(t, "sizes")...), wordsOf(t, &withoutPieces, text))
 	})
 	endless := strings.Repeat("哈", 3*maxPhrase+1)
 	whole := wordsOf(t, rules, endless)

@@ -19,8 +19,8 @@ type Tokenizer struct {
 
 	// splitsAt is set if it does nothing but split the text there.
 	splitsAt *separators
-	// cutsPieces says that it is costly, and that its words depend only on their piece.
-	cutsPieces bool
+	// cutsPieces says that it is costly, and that its words depend only on their piece. fastOnASCII says that it is costly only on other text.
+	cutsPieces, fastOnASCII bool
 	// normalizes says that it gives each word one spelling, and takesWhole that it needs each span in one piece.
 	normalizes, takesWhole bool
 	load                   func(Settings, spelling) (scannerMaker, error)
@@ -43,14 +43,14 @@ var Tokenizers = []Tokenizer{
 	},
 	{
 		Name: job.Unicode, Meaning: "splits at Unicode word boundaries, and drops punctuation",
-		Separators: whitespace.bytes, Cost: 1, cutsPieces: true, normalizes: true,
+		Separators: whitespace.bytes, Cost: 1, cutsPieces: true, fastOnASCII: true, normalizes: true,
 		load: func(_ Settings, spell spelling) (scannerMaker, error) {
 			return func(_ job.Span, sink Sink) Scanner { return newUnicodeScanner(spell, sink) }, nil
 		},
 	},
 	{
 		Name: job.Chinese, Meaning: "splits Chinese with a dictionary, and other text at Unicode word boundaries",
-		Separators: whitespace.bytes, Cost: 35, normalizes: true,
+		Separators: whitespace.bytes, Cost: 35, cutsPieces: true, normalizes: true,
 		load: func(s Settings, spell spelling) (scannerMaker, error) {
 			dictionary, err := loadChineseDictionary(s, spell)
 			return func(_ job.Span, sink Sink) Scanner { return newChineseScanner(dictionary, spell, sink) }, err
