@@ -1,7 +1,6 @@
 package words
 
 import (
-	"bytes"
 	"math"
 	"math/bits"
 	"runtime"
@@ -24,9 +23,12 @@ type phraseFinder struct {
 
 	filtered, extended []candidate
 	// counts has an element for each slot of phrases.ends, and counted lists those that are not zero.
-	counts, counted []uint32
-	batch           Batch
+	counts  []uint32
+	counted []countedPhrase
+	batch   Batch
 }
+
+type countedPhrase struct{ slot, size uint32 }
 
 // candidate is a sequence of words that may be a phrase, or the anchor of one.
 type candidate struct {
@@ -176,19 +178,20 @@ func (f *phraseFinder) tryPhrases(candidates []candidate) error {
 	ends.prefetch(candidates)
 	var loaded uint32
 	for _, c := range candidates {
-		_, slot := ends.first(c.hash)
+		slot := ends.home(c.hash)
 		loaded += uint32(text[ends[slot].value]) + f.counts[slot]
 	}
 	runtime.KeepAlive(loaded)
 
 	for _, c := range candidates {
-		slot, found := f.phrases.find(c.hash, f.joined[f.starts[c.end-c.length]:f.starts[c.end]-1])
+		phrase := f.joined[f.starts[c.end-c.length] : f.starts[c.end]-1]
+		slot, found := f.phrases.find(c.hash, phrase)
 		if !found {
 			continue
 		}
 		switch f.counts[slot]++; f.counts[slot] {
 		case 1:
-			f.counted = append(f.counted, uint32(slot))
+			f.counted = append(f.counted, countedPhrase{uint32(slot), uint32(len(phrase))})
 		case math.MaxUint32:
 			if err := f.handOn(); err != nil {
 				return err
@@ -212,12 +215,12 @@ func (f *phraseFinder) flush(atEnd bool) error {
 // handOn empties the counts into the sink.
 func (f *phraseFinder) handOn() error {
 	text := f.phrases.text
-	for slots := range slices.Chunk(f.counted, batchSize) {
+	for some := range slices.Chunk(f.counted, batchSize) {
 		f.batch = Batch{Text: text, Positions: f.batch.Positions[:0], Counts: f.batch.Counts[:0]}
-		for _, slot := range slots {
-			end := f.phrases.ends[slot].value
-			f.batch.Positions = append(f.batch.Positions, Position{uint32(bytes.LastIndexByte(text[:end], '\n') + 1), end})
-			f.batch.Counts, f.counts[slot] = append(f.batch.Counts, uint64(f.counts[slot])), 0
+		for _, phrase := range some {
+			end := f.phrases.ends[phrase.slot].value
+			f.batch.Positions = append(f.batch.Positions, Position{end - phrase.size, end})
+			f.batch.Counts, f.counts[phrase.slot] = append(f.batch.Counts, uint64(f.counts[phrase.slot])), 0
 		}
 		if err := f.sink(f.batch); err != nil {
 			return err
