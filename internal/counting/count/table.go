@@ -153,7 +153,9 @@ func (t *Table) makeRoom(recordBytes int) (bool, error) {
 // slotsFor returns the size that a hash table should have to hold n words.
 // Growing stops at limit, and is not worth it for a small gain.
 func slotsFor(n, slots, expected, limit int) int {
-	if 8*n <= 5*slots {
+	// A large table is filled further, since fresh memory then costs more than longer searches do.
+	const large = 1 << 18
+	if 8*n <= 5*slots || slots >= large && 4*n <= 3*slots {
 		return slots
 	}
 	if grown := min(max(2*slots, 2*n, expected, minSlots), limit); grown > slots+slots/4 {
