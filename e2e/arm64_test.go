@@ -33,7 +33,7 @@ func goForARM64(t *testing.T, args ...string) {
 }
 
 func TestSlowKernelsOnARM64EqualThePortableOnes(t *testing.T) {
-	goForARM64(t, "test", "-count=1", "-exec", findQEMU(t), "-run", "Edges|Kernels", "./internal/counting/words", "./internal/counting/count")
+	goForARM64(t, "test", "-count=1", "-exec", findQEMU(t), "-run", "Edges|Kernels|TableEquals|ASet", "./internal/counting/words", "./internal/counting/count")
 }
 
 func TestSoakOutputIsHadoopsOnARM64(t *testing.T) {

@@ -3,10 +3,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
@@ -41,9 +43,11 @@ func TestOnlyAJobThatGainsPrunesAndItLeavesOutDistinct(t *testing.T) {
 	for flags, want := range map[string]bool{
 		"--ngram 5 --min-count 500": true, "--ngram 5 --top 9 --tokenizer unicode --lowercase": true, "--ngram 5 --min-count 2": false,
 		"--top 100 --lowercase": false, "--ngram 5 --top 9 --tokenizer chinese": false, "--ngram 5 --top 9 --by-file": false,
+		// The input is one document of short lines.
+		"--ngram 5 --top 9 --count documents": false, "--tokenizer none --min-count 2": false,
 	} {
-		if s, _ := summarize("--dry-run " + flags); s.Pruned != want {
-			t.Errorf("%s: pruned is %t", flags, s.Pruned)
+		if s, _ := summarize("--dry-run " + flags); (s.SketchTasks > 0) != want {
+			t.Errorf("%s: there are %d sketch tasks", flags, s.SketchTasks)
 		}
 	}
 }
@@ -54,7 +58,7 @@ func TestDuplicatesArePrunedWithNoTraceInTheResult(t *testing.T) {
 	var distinct uint64
 	want := testenv.Tally{}
 	for ; text.Len() < 17<<20; distinct++ {
-		line, times := fmt.Sprintf("Line %d %s", distinct, strings.Repeat("of some length ", 9)), 1+max(0, int(distinct%500)-497)
+		line, times := fmt.Sprintf("Line %d %s", distinct, strings.Repeat("of some length ", 30)), 1+max(0, int(distinct%500)-497)
 		text.WriteString(strings.Repeat(line+"\n", times))
 		if times > 1 {
 			want[line] = uint64(times)
@@ -63,9 +67,15 @@ func TestDuplicatesArePrunedWithNoTraceInTheResult(t *testing.T) {
 	in := testenv.Files{"text": text.String()}.Write(t)
 	for _, input := range []string{in, "-"} {
 		var s summary.JSON
-		out := filepath.Join(t.TempDir(), "out")
-		must(t, json.Unmarshal([]byte(submit(t, text.String(), "--tokenizer=none", "--min-count=2", "--reducers=2", "--json", input, out).succeeded(t)), &s))
+		out, report := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "report.html")
+		must(t, json.Unmarshal([]byte(submit(t, text.String(), "--tokenizer=none", "--span=line", "--min-count=2", "--reducers=2", "--json", "--report", report, input, out).succeeded(t)), &s))
+		if page, err := os.ReadFile(report); err != nil || !strings.Contains(string(page), printable.Commas(distinct)) {
+			t.Errorf("the report lacks the number of different lines (%v)", err)
+		}
 		testenv.ReadFiles(t, out).MustBeResult(t, want.Output(2))
+		if isStreamed := input == "-"; (s.SketchTasks == 0) != isStreamed {
+			t.Errorf("%s has %d sketch tasks", input, s.SketchTasks)
+		}
 		if s.Pruned || s.Distinct == nil || *s.Distinct != distinct || s.Words != uint64(strings.Count(text.String(), "\n")) {
 			t.Errorf("the summary of %s is %+v, want %d distinct lines", input, s, distinct)
 		}

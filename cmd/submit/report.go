@@ -89,8 +89,8 @@ func describeWritten(j wordmill.Job, s wordmill.Summary) string {
 
 func describeTasks(s wordmill.Summary) string {
 	text := printable.Commas(s.MapTasks) + " map"
-	if s.Pruned {
-		text = printable.Commas(s.MapTasks) + " sketch, " + text
+	if s.SketchTasks > 0 {
+		text = printable.Commas(s.SketchTasks) + " sketch, " + text
 	}
 	if s.MergeTasks > 0 {
 		text += ", " + printable.Commas(s.MergeTasks) + " merge"

@@ -76,7 +76,11 @@ func rankAs(t testing.TB, partition []shuffle.Source, layout Layout, memory int6
 	defer ranker.Close()
 	_, err := merger(t).Merge(t.Context(), partition, ranker)
 	must(t, err)
-	if held := int64(cap(ranker.buffer.order))*addressSize + int64(len(ranker.buffer.pages))*pageSize; held > memory {
+	held := int64(cap(ranker.buffer.order))*addressSize + int64(len(ranker.buffer.pages))*pageSize
+	if ranker.rare != nil {
+		held += ranker.rare.size
+	}
+	if held > memory {
 		t.Errorf("the buffer holds %d bytes of %d", held, memory)
 	}
 	var run bytes.Buffer

@@ -104,7 +104,8 @@ func (r *Ranker) WriteBatch(entries []byte) error {
 	}
 	for len(entries) > 0 {
 		next := firstEntry(entries)
-		if len(next.word()) == shuffle.MaxEncoded && r.rare != nil {
+		// An entry with a rare count would be written before the rare blocks, and so out of order.
+		if r.rare != nil && hasHugeKey(next.word()) {
 			if err := r.WriteHuge(next.word(), next.count()); err != nil {
 				return err
 			}

@@ -31,8 +31,11 @@ func newRareEncoder(others *recordEncoder, compress bool) *rareEncoder {
 	return e
 }
 
+// hasHugeKey is for a word that an Encoder takes, though its key, which is longer, may not fit one.
+func hasHugeKey(word []byte) bool { return len(word) == shuffle.MaxEncoded }
+
 func (e *rareEncoder) Add(word []byte, count uint64) {
-	if count >= rareCounts || count < e.least.Load() || len(word) == shuffle.MaxEncoded { // The key is a byte longer.
+	if count >= rareCounts || count < e.least.Load() || hasHugeKey(word) {
 		e.recordEncoder.Add(word, count)
 		return
 	}

@@ -25,7 +25,7 @@ type Distinct struct {
 
 // NewDistinct returns a Distinct that holds at most memory bytes, and hands its words to sink.
 func NewDistinct(ctx context.Context, memory int64, spillDir string, sink words.Sink) *Distinct {
-	return &Distinct{ctx: ctx, sink: sink, options: Options{Memory: max(memory-count.SetMemory, memory/4), Partitions: 1, SpillDir: spillDir}}
+	return &Distinct{ctx: ctx, sink: sink, options: Options{Memory: max(memory-count.SetMemory, memory/2), Partitions: 1, SpillDir: spillDir}}
 }
 
 // Add takes words of the current document. It is a words.Sink.
@@ -42,7 +42,8 @@ func (d *Distinct) Add(batch words.Batch) error {
 
 // EndDocument hands on the rest of the document's words, and starts the next document.
 func (d *Distinct) EndDocument() error {
-	if d.set.Reset(); d.large == nil {
+	d.set.Reset()
+	if d.large == nil {
 		return nil
 	}
 	defer d.Close()
@@ -64,7 +65,7 @@ func (d *Distinct) Close() {
 // list gives out each word of a Combiner with one partition. Only Close may follow it.
 func (c *Combiner) list(out distinctWords) error {
 	if len(c.spills) == 0 {
-		return c.table.Empty(func(word []byte, _ uint64) error { return out.Add(nil, word) })
+		return c.table.DrainUnsorted(func(word []byte, _ uint64) error { return out.Add(nil, word) })
 	}
 	merger, err := c.startMerge()
 	if err == nil {

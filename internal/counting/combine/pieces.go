@@ -35,7 +35,7 @@ func (p *Pieces) Add(batch words.Batch) error {
 
 // Flush hands on the words of all the pieces so far.
 func (p *Pieces) Flush() error {
-	if err := p.table.Empty(p.cutter.Add); err != nil {
+	if err := p.table.DrainUnsorted(p.cutter.Add); err != nil {
 		return err
 	}
 	return p.cutter.Flush()

@@ -55,8 +55,8 @@ func (t *Table) Drain(ctx context.Context, partitions int, emit func(partition i
 	return nil
 }
 
-// Empty is Drain in no order, which saves the sort.
-func (t *Table) Empty(emit func(word []byte, count uint64) error) error {
+// DrainUnsorted is Drain in no order.
+func (t *Table) DrainUnsorted(emit func(word []byte, count uint64) error) error {
 	defer t.Reset()
 	slots := t.short.slots.items
 	slots = slots[:packShort(slots)]
@@ -126,12 +126,13 @@ func (s *sorter) start(partitions int) (sizes []uint32, _ error) {
 
 	next, ends, end := make([]uint32, partitions), make([]uint32, partitions), uint32(len(s.entries))
 	for partition, size := range slices.Backward(sizes) {
-		if next[partition], ends[partition] = end-size, end; size > 0 {
+		next[partition], ends[partition] = end-size, end
+		if size > 0 {
 			s.pending = append(s.pending, bucket{start: end - size, end: end})
 		}
 		end -= size
 	}
-	// This is distributeInPlace, by the owners.
+	// The sweep is that of distributeInPlace, but an entry has no room for its owner, which must move with it.
 	for !slices.Equal(next, ends) {
 		for partition, end := range ends {
 			for i := next[partition]; i < end; i++ {

@@ -13,8 +13,8 @@ const (
 	SetWords = 1 << 14
 	// SetText is the most bytes of long words.
 	SetText = 512 << 10
-	// SetMemory is more than it takes.
-	SetMemory = 3 << 20
+	// SetMemory is the most that it holds.
+	SetMemory = 2 << 20
 
 	leastSetSlots = 1 << 10
 	// With so many slots for each word, nearly all searches end at their first slot.

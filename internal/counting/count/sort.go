@@ -38,7 +38,7 @@ func (e *entry) setKey(rest []byte) {
 
 // sorter is a radix sort, most significant bits first. It reads a word only as
 // far as another shares it, so its time is at worst linear in the words' bytes.
-// It yields words as soon as they are in place, while they are still in the cache.
+// It sorts only as far as it is asked to, so that words can be given out while they are still in the cache.
 type sorter struct {
 	arena   []byte
 	entries []entry

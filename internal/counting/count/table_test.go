@@ -47,9 +47,9 @@ func drainInto(t rapid.TB, table *Table, partitions int, counts map[string]uint6
 	}
 }
 
-// emptyInto is drainInto in no order.
-func emptyInto(t rapid.TB, table *Table, counts map[string]uint64) {
-	err := table.Empty(func(word []byte, count uint64) error {
+// drainUnsortedInto is drainInto in no order.
+func drainUnsortedInto(t rapid.TB, table *Table, counts map[string]uint64) {
+	err := table.DrainUnsorted(func(word []byte, count uint64) error {
 		counts[string(word)] += count
 		return nil
 	})
@@ -58,7 +58,7 @@ func emptyInto(t rapid.TB, table *Table, counts map[string]uint64) {
 	}
 }
 
-// checkCounts holds a table, drained whenever it is full, to a map. With no partitions it is emptied instead.
+// checkCounts holds a table, drained whenever it is full, to a map. No partitions stand for no order.
 func checkCounts(t rapid.TB, memory int64, partitions int, batch words.Batch) {
 	want, got := map[string]uint64{}, map[string]uint64{}
 	var total uint64
@@ -84,7 +84,7 @@ func checkCounts(t rapid.TB, memory int64, partitions int, batch words.Batch) {
 		}
 		batch.Positions, batch.Counts = batch.Positions[taken:], batch.Counts[min(taken, len(batch.Counts)):]
 		if partitions == 0 {
-			emptyInto(t, table, got)
+			drainUnsortedInto(t, table, got)
 		} else {
 			drainInto(t, table, partitions, got)
 		}

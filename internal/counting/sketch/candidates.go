@@ -36,9 +36,22 @@ func newCandidates(width, rank int, memory int64) candidates {
 
 func (c *candidates) isCrowded() bool { return c.table.Len() > c.most }
 
-// add counts a batch, less the words that find the table full.
+// longestCandidate keeps out the words that would take much memory, since each is copied several times on its way to a stored sketch and back.
+const longestCandidate = 1 << 20
+
+// addUntilFull counts the words of a batch up to one that finds no room or is too long, and returns how many it took.
+func (c *candidates) addUntilFull(batch words.Batch) (taken int, _ error) {
+	if len(batch.Text) > longestCandidate {
+		if at := slices.IndexFunc(batch.Positions, func(pos words.Position) bool { return pos.End-pos.Start > longestCandidate }); at >= 0 {
+			batch.Positions = batch.Positions[:at]
+		}
+	}
+	return c.table.Add(batch)
+}
+
+// add counts a batch, or as much of it as it can.
 func (c *candidates) add(ctx context.Context, batch words.Batch) error {
-	taken, err := c.table.Add(batch)
+	taken, err := c.addUntilFull(batch)
 	if err != nil || taken == len(batch.Positions) && !c.isCrowded() {
 		return err
 	}
@@ -64,7 +77,7 @@ func (c *candidates) drainTop(ctx context.Context, visit func(word []byte, count
 		count uint64
 	}
 	var all []candidate
-	err := c.table.Empty(func(word []byte, count uint64) error {
+	err := c.table.DrainUnsorted(func(word []byte, count uint64) error {
 		// A floor of one would leave nothing out.
 		if count > 1 && c.keep > 0 && len(word) <= c.keepBytes {
 			start := uint32(len(top.Text))

@@ -179,10 +179,11 @@ func (d *decoder) counters(to []uint32, most int) []uint32 {
 		}
 		to = append(to, uint32(b))
 	}
-	if _, _ = d.from.Discard(len(to)); len(to) > 0 { // What is buffered cannot fail.
-		return to
+	if len(to) == 0 {
+		return append(to, uint32(d.number(saturated)))
 	}
-	return append(to, uint32(d.number(saturated)))
+	_, _ = d.from.Discard(len(to)) // What is buffered cannot fail.
+	return to
 }
 
 func (d *decoder) word(reused []byte) []byte {

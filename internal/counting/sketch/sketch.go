@@ -79,7 +79,7 @@ func (s *Sketch) Add(batch words.Batch) error {
 	}
 	s.words += uint64(len(batch.Positions))
 	if s.complete {
-		taken, err := s.candidates.table.Add(batch)
+		taken, err := s.candidates.addUntilFull(batch)
 		if err != nil || taken == len(batch.Positions) && !s.candidates.isCrowded() {
 			return err
 		}
@@ -102,7 +102,8 @@ func (s *Sketch) Add(batch words.Batch) error {
 	threshold := s.threshold()
 	for i, bucket := range s.buckets {
 		count := uint64(counters[bucket]) + 1
-		if counters[bucket] = uint32(count - count>>32); count > threshold {
+		counters[bucket] = uint32(count - count>>32)
+		if count > threshold {
 			s.frequent = append(s.frequent, batch.Positions[i])
 		}
 	}

@@ -207,3 +207,17 @@ func TestEveryDamagedByteIsFound(t *testing.T) {
 		return err
 	})
 }
+
+func TestAHugeWordIsNoCandidate(t *testing.T) {
+	s := New(t.Context(), job.Spec{Writing: job.Writing{Top: 1}, Sketch: job.Sketching{Width: 256}}, 64<<20)
+	defer s.Close()
+	pending := words.Collector{Sink: s.Add}
+	for range 9 {
+		if err := pending.Add(nil, bytes.Repeat([]byte("x"), longestCandidate+1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if section, err := s.Write(io.Discard); err != nil || s.Complete() || s.Words() != 9 || section.Length > 1000 {
+		t.Errorf("the sketch has %d words in %d bytes (%v), and is complete: %t", s.Words(), section.Length, err, s.Complete())
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/wordmill/wordmill/internal/counting/words/chars"
 	"github.com/wordmill/wordmill/internal/job"
 )
@@ -96,13 +98,21 @@ const maxSigns = 2
 
 // signsOf returns how many of the bytes after a word belong to it. Only a word in ASCII is sure to be where it was written.
 func signsOf(word, after []byte) int {
-	after = after[:min(len(after), maxSigns+1)]
+	after = after[:min(len(after), maxSigns+utf8.UTFMax)]
 	rest := bytes.TrimLeftFunc(after, isSign)
 	signs := len(after) - len(rest)
-	if signs > maxSigns || len(rest) > 0 && classes[rest[0]].isAlphanumeric() || classes[word[len(word)-1]] != letter || utf8.RuneCount(word) < len(word) {
+	if signs > maxSigns || startsWithLatin(rest) || classes[word[len(word)-1]] != letter || utf8.RuneCount(word) < len(word) {
 		return 0
 	}
 	return signs
+}
+
+// startsWithLatin looks for an ASCII letter or digit, with any accents. The text may or may not have been put in NFC yet.
+func startsWithLatin(text []byte) bool {
+	if len(text) > 0 && norm.NFD.Properties(text).Decomposition() != nil {
+		text = norm.NFD.Properties(text).Decomposition()
+	}
+	return len(text) > 0 && classes[text[0]].isAlphanumeric()
 }
 
 // Scan holds back the signs that end a block, and with them the word before, since more of either may follow.

@@ -11,19 +11,20 @@ import (
 
 // A pieceCache starts small, since most texts are, and grows each time that it is full.
 const (
-	leastCacheSlots, mostCacheSlots = 1 << 11, 1 << 17
-	cacheBytesPerSlot               = 32
-	// cacheMemory is what one holds at most.
-	cacheMemory = 8 << 20
+	leastCacheSlots = 1 << 11
+	mostCacheMemory = 8 << 20
+	// cacheBytesPerSlot is for the text, and cacheMemoryPerSlot for all.
+	cacheBytesPerSlot, cacheMemoryPerSlot = 32, 64
 )
 
 // pieceCache is a Sink that turns short pieces into their words, in order. An empty piece gives an empty word.
 type pieceCache struct {
 	tokenizer Scanner
 	// found holds the words for the sink. Its text has each remembered piece, followed by its words.
-	found Batch
-	sink  Sink
-	slots []cachedPiece
+	found     Batch
+	sink      Sink
+	slots     []cachedPiece
+	mostSlots int
 	// hashes are those of the current batch, and piece is a copy for the tokenizer to overwrite.
 	hashes []uint32
 	piece  []byte
@@ -38,7 +39,7 @@ type cachedPiece struct {
 }
 
 func newPieceCache(r *Rules, sink Sink) *pieceCache {
-	c := &pieceCache{sink: sink, piece: make([]byte, 0, maxPiece+Padding)}
+	c := &pieceCache{sink: sink, mostSlots: max(int(r.cacheMemory/cacheMemoryPerSlot), leastCacheSlots), piece: make([]byte, 0, maxPiece+Padding)}
 	c.tokenizer = r.newTokenizer(job.Line, func(batch Batch) error {
 		for _, pos := range batch.Positions {
 			start := len(c.found.Text)
@@ -71,7 +72,7 @@ func (c *pieceCache) add(batch Batch) error {
 }
 
 func (c *pieceCache) restart() {
-	if size := max(4*len(c.slots), leastCacheSlots); size <= mostCacheSlots {
+	if size := max(4*len(c.slots), leastCacheSlots); size <= c.mostSlots {
 		c.slots, c.found.Text = make([]cachedPiece, size), make([]byte, 0, size*cacheBytesPerSlot*9/8)
 	} else {
 		clear(c.slots)

@@ -46,9 +46,10 @@ func TestPiecesGiveTheNaiveWords(t *testing.T) {
 func TestTheCacheOfPiecesMayFillUp(t *testing.T) {
 	t.Parallel()
 	var text strings.Builder
-	for i := 0; text.Len() < mostCacheSlots*cacheBytesPerSlot; i++ {
+	for i := 0; text.Len() < 1<<20; i++ {
 		fmt.Fprintf(&text, "«Λόγος%d» και%d,\n", i, i%100)
 	}
 	s := options{Tokenizer: job.Unicode, Lowercase: true}
-	mustEqual(t, wordsOf(t, compile(t, s), text.String(), 100_000), naiveWords(s, text.String()))
+	rules := compile(t, s).WithCache(1 << 20)
+	mustEqual(t, wordsOf(t, rules, text.String(), 100_000), naiveWords(s, text.String()))
 }

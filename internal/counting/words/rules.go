@@ -29,9 +29,6 @@ func (s Settings) Memory() int64 {
 	if TokenizerOf(s.Counting).normalizes || s.Lowercase {
 		size += 6 * maxRespelled
 	}
-	if s.cutsPieces() {
-		size += cacheMemory
-	}
 	if s.Regex != "" {
 		size += regex.Memory
 	}
@@ -39,11 +36,6 @@ func (s Settings) Memory() int64 {
 		size += MaxLength
 	}
 	return size + phrasesMemory(s.Lists[s.Phrases])
-}
-
-// cutsPieces is false if a word of the user's dictionary reaches across pieces.
-func (s Settings) cutsPieces() bool {
-	return TokenizerOf(s.Counting).cutsPieces && !s.DictionaryHasSpaces
 }
 
 // Rules are Settings that are ready for use. Any number of tasks may share them.
@@ -58,6 +50,8 @@ type Rules struct {
 	// These come from the Tokenizer.
 	separators              *separators
 	cutsPieces, fastOnASCII bool
+	// cacheMemory is what a pieceCache may grow to.
+	cacheMemory int64
 	// dividesWords says that words are divided into the parts of phrases.
 	dividesWords bool
 	// spelling is set only if the rules lower-case or normalize, because its table takes time to build.
@@ -75,8 +69,10 @@ func Compile(s Settings) (_ *Rules, err error) {
 	r := &Rules{
 		lowercase: s.Lowercase, normalizes: tokenizer.normalizes, takesWhole: tokenizer.takesWhole, separators: tokenizer.splitsAt,
 		shortestNGram: cmp.Or(s.ShortestNGram, s.NGram), longestNGram: s.NGram,
-		Memory: s.Memory(), cutsPieces: s.cutsPieces(), fastOnASCII: tokenizer.fastOnASCII, unspaced: s.Tokenizer == job.Chinese,
+		Memory: s.Memory(), unspaced: s.Tokenizer == job.Chinese,
 	}
+	// A word of the user's dictionary may reach across pieces.
+	r.cutsPieces, r.fastOnASCII = tokenizer.cutsPieces && !s.DictionaryHasSpaces, tokenizer.fastOnASCII
 	if r.lowercase || r.normalizes {
 		r.spelling = spelling{chars.Load()}
 	}
@@ -119,7 +115,7 @@ func (r *Rules) spellStopWord(word []byte) ([]byte, error) {
 func (r *Rules) NewScanner(sink Sink) Scanner { return r.NewScannerWithin(job.Line, sink) }
 
 // NewScannerWithin returns a Scanner that hands sink the words to count, none of which
-// crosses the span. These may include words that Drop leaves out.
+// crosses the span. These may include words that Drop leaves out. The sink must not change their text, which may be a cache's.
 func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 	var sequences sequencer
 	switch {
@@ -168,6 +164,21 @@ func (r *Rules) newTokenizer(span job.Span, sink Sink) Scanner {
 		sink = dividing(sink)
 	}
 	return replacingScanner{r.spelling, r.tokenizer(span, r.Respell(sink))}
+}
+
+// CacheMemory returns how much of some spare memory a scanner can use to remember the words of pieces.
+func (r *Rules) CacheMemory(spare int64) int64 {
+	if !r.cutsPieces {
+		return 0
+	}
+	return min(spare, mostCacheMemory)
+}
+
+// WithCache returns rules whose scanner may hold that much more than Memory says.
+func (r *Rules) WithCache(memory int64) *Rules {
+	caching := *r
+	caching.cacheMemory = memory
+	return &caching
 }
 
 // CountsPieces reports whether NewPieceScanner may take the place of NewScanner, if the order of the words does not matter.

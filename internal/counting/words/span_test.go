@@ -105,8 +105,14 @@ func TestThePartsOfPhrasesDoNotDependOnTheBlocks(t *testing.T) {
 			}
 		}
 	}
+	for shift := range 16 {
+		text := strings.Repeat(" ", chunkSize-shift) + "C++e\u0301x C++éx C++和" + strings.Repeat(" ", chunkSize)
+		if got := count(text, len(text)); !maps.Equal(got, map[string]uint64{"c": 2, "c++": 1}) {
+			t.Errorf("%d bytes before the end of a chunk, got %v", shift, got)
+		}
+	}
 	rapid.Check(t, func(t *rapid.T) {
-		text := textsOf("C", "ab", "+", "#", " ", ".", "'s", "テ", "和", "＋", "\n").Draw(t, "text")
+		text := textsOf("C", "ab", "+", "#", " ", ".", "'s", "テ", "和", "＋", "\n", "C++", "e\u0301x", "\u212a").Draw(t, "text")
 		if got, want := count(text, rapid.IntRange(1, 5).Draw(t, "step")), count(text, len(text)); !maps.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}

@@ -21,7 +21,7 @@ type Position struct{ Start, End uint32 }
 type Batch struct {
 	// Text is followed by Padding.
 	Text []byte
-	// Positions are in the order of the words. A tokenizer's do not overlap, but those that Rules hand on may.
+	// A tokenizer's Positions are in the order of the text, and do not overlap. Those of later steps may do otherwise.
 	Positions []Position
 	// Counts says how often each word occurs. Nil means once each.
 	Counts []uint64

@@ -81,7 +81,8 @@ func (c Command) Main() {
 	os.Exit(c.Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr, os.Stderr}))
 }
 
-// delayFirstCollection lets the heap reach 24 MB before it is collected. Otherwise a small job spends a third of its time on that.
+// delayFirstCollection lets the heap reach six times Go's least goal of 4 MB before it is collected.
+// Otherwise a small job spends a third of its time on that.
 func delayFirstCollection() {
 	const sixfold = 600
 	usual := debug.SetGCPercent(sixfold)

@@ -59,7 +59,9 @@ type Summary struct {
 	MapperCounters        []job.MapperCounter `json:"mapper_counters,omitempty"`
 	MapperCountersDropped bool                `json:"mapper_counters_dropped,omitempty"`
 
-	MapTasks int `json:"map_tasks"`
+	// SketchTasks is zero unless the job reads its input a first time, to find what it need not count.
+	SketchTasks int `json:"sketch_tasks"`
+	MapTasks    int `json:"map_tasks"`
 	// MergeTasks is zero unless the job has so many map tasks that their results are merged in groups first.
 	MergeTasks int `json:"merge_tasks"`
 	Reducers   int `json:"reducers"`
@@ -98,6 +100,7 @@ func Fill(s *Summary, status job.Status) {
 	s.Words, s.Distinct, s.Pruned, s.Written = c.Words, c.Distinct, spec.LacksDistinct(), c.Written
 	s.Parts, s.OutputBytes, s.ShuffleBytes, s.UnexpectedWords = spec.Parts(), c.OutputBytes, c.ShuffleBytes, status.FoundUnexpected()
 	s.MapTasks, s.MergeTasks, s.Reducers, s.RankTasks = spec.MapTasks, spec.MergeTasks, spec.Reducers, spec.Tasks(job.Rank)
+	s.SketchTasks = spec.Tasks(job.Sketch)
 	s.MapperCounters, s.MapperCountersDropped = c.Reported, c.TooManyReported
 }
 

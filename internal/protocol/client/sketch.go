@@ -15,7 +15,7 @@ func (p *Plan) sketching(spec job.Spec) job.Sketching {
 	}
 	sketch := p.request.Sketch
 	if sketch.Width == 0 && p.SecondPassPays() {
-		sketch = chooseSketch(spec, p.TextBytes())
+		sketch = chooseSketch(spec, amounts{p.TextBytes(), p.Documents(), p.WholeTexts()})
 	}
 	if sketch.Width != 0 {
 		sketch.Seed, sketch.SumTasks = rand.Uint64(), min(sketch.SumTasks, spec.MapTasks)
@@ -23,17 +23,13 @@ func (p *Plan) sketching(spec job.Spec) job.Sketching {
 	return sketch
 }
 
-// chooseSketch sizes the sketches of a job with so many bytes of text. It returns the zero value if they would be of no use.
-func chooseSketch(spec job.Spec, text int64) job.Sketching {
-	const (
-		// A job with less text is over in a fraction of a second anyway.
-		leastText = 16 << 20
-		// One task adds up at most so many sketches, unless the job has more than the square of that.
-		mostSummed = 32
-	)
-	if text < leastText {
-		return job.Sketching{}
-	}
+// amounts are the planner's estimates of the input. Zero stands for one that is not known.
+type amounts struct{ bytes, documents, wholeTexts int64 }
+
+// chooseSketch sizes the sketches of a job. It returns the zero value if they would be of no use.
+func chooseSketch(spec job.Spec, text amounts) job.Sketching {
+	// One task adds up at most so many sketches, unless the job has more than the square of that.
+	const mostSummed = 32
 	width := widthForNGrams
 	if spec.Traits().CanPruneSingles {
 		width = widthForSingles
@@ -57,20 +53,16 @@ func widthUpTo(wanted int64, spec job.Spec, text int64) int {
 }
 
 // widthForSingles gives most texts a bucket of their own.
-func widthForSingles(spec job.Spec, text int64) int {
-	const bytesPerLine, bytesPerRecord, bucketsPerText = 40, 512, 4
-	texts, traits := text/bytesPerRecord, spec.Traits()
-	if traits.TextSpan == job.Line && (spec.Reading.Field == "" || traits.RecordSpan == job.Line) {
-		texts = text / bytesPerLine
-	}
-	if width := widthUpTo(bucketsPerText*texts, spec, text); int64(width) >= texts {
+func widthForSingles(spec job.Spec, text amounts) int {
+	const bucketsPerText = 16
+	if width := widthUpTo(bucketsPerText*text.wholeTexts, spec, text.bytes); int64(width) >= text.wholeTexts {
 		return width
 	}
 	return 0
 }
 
 // widthForNGrams is zero if no sketch could tell the job's result from its rare n-grams.
-func widthForNGrams(spec job.Spec, text int64) int {
+func widthForNGrams(spec job.Spec, text amounts) int {
 	const (
 		// A sketch of cachedWidth is quick, because it fits in the processor's caches.
 		cachedWidth = 1 << 19
@@ -81,7 +73,7 @@ func widthForNGrams(spec job.Spec, text int64) int {
 	// The longer the n-grams, the rarer even the top ones, and the fewer must share a bucket.
 	// This gives a bucket about 260 bytes of the job's text for 5-grams, and 32 for 10-grams.
 	n := int64(spec.Counting.NGram)
-	width := widthUpTo(max(cachedWidth, (text>>15)*n*n*n), spec, text)
+	width := widthUpTo(max(cachedWidth, (text.bytes>>15)*n*n*n), spec, text.bytes)
 	if width == 0 {
 		return 0
 	}
@@ -90,10 +82,14 @@ func widthForNGrams(spec job.Spec, text int64) int {
 		lengths += spec.Counting.NGram - shortest
 	}
 	// A floor helps only if it is well above the count of an average bucket.
-	average := float64(text) / bytesPerWord * float64(lengths) / float64(width)
-	highMinimum := float64(spec.Writing.MinCount) >= average+3*math.Sqrt(average)+1
-	if top := spec.Writing.Top; !highMinimum && (top == 0 || top > uint64(width/bucketsPerTop)) {
-		return 0
+	average := float64(text.bytes) / bytesPerWord * float64(lengths) / float64(width)
+	usefulFloor := average + 3*math.Sqrt(average) + 1
+	highMinimum := float64(spec.Writing.MinCount) >= usefulFloor
+	shortTop := spec.Writing.Top > 0 && spec.Writing.Top <= uint64(width/bucketsPerTop)
+	// Even the top n-grams are in only some of the documents.
+	fewDocuments := spec.Counting.CountDocuments && text.documents > 0 && float64(text.documents) < 4*usefulFloor
+	if highMinimum || shortTop && !fewDocuments {
+		return width
 	}
-	return width
+	return 0
 }

@@ -20,21 +20,20 @@ func TestASketchIsChosenOnlyWhereItCanTellTheResultFromTheRest(t *testing.T) {
 		"a high minimum":        {120 << 20, 2, job.Writing{MinCount: 50}, job.Sketching{Width: 1 << 19}},
 		"a low minimum":         {120 << 20, 2, job.Writing{MinCount: 5}, job.Sketching{}},
 		"a long ranking":        {120 << 20, 2, job.Writing{Ranked: true, Top: 100_000}, job.Sketching{}},
-		"little text":           {10 << 20, 2, top, job.Sketching{}},
 		"splits of a few bytes": {120 << 20, job.MaxMapTasks, top, job.Sketching{}},
 	} {
 		spec := job.Spec{Counting: job.Counting{NGram: 5}, Writing: c.writing, MapTasks: c.mapTasks}
-		if got := chooseSketch(spec, c.text); got != c.want {
+		if got := chooseSketch(spec, amounts{bytes: c.text}); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}
 }
 
 func TestDuplicatesGetASketchOnlyIfMostTextsHaveABucketOfTheirOwn(t *testing.T) {
-	for text, want := range map[int64]int{120 << 20: 1 << 22, 120 << 30: 0} {
+	for text, want := range map[int64]int{128 << 20: 1 << 20, 128 << 30: 0} {
 		spec := job.Spec{Counting: job.Counting{Tokenizer: job.NoTokenizer, Span: job.Line}, Writing: job.Writing{MinCount: 2}, MapTasks: 2}
-		if got := chooseSketch(spec, text); got.Width != want {
-			t.Errorf("%d bytes of lines: got %+v, want a width of %d", text, got, want)
+		if got := chooseSketch(spec, amounts{bytes: text, wholeTexts: text >> 11}); got.Width != want {
+			t.Errorf("%d bytes: got %+v, want a width of %d", text, got, want)
 		}
 	}
 }

@@ -37,48 +37,54 @@ type counter struct {
 	span job.Span
 }
 
-// counterInto returns a counter that has no combiner, and hands its words to sink. It holds at most distinctShare of memory.
-func (a *attempt) counterInto(ctx context.Context, sink words.Sink, rules *words.Rules, memory int64) *counter {
+// memoryShares divide a task's memory among the steps of a counter. The rest is for the table that takes its words.
+type memoryShares struct{ cache, pieces, distinct, rest int64 }
+
+func (a *attempt) divideMemory(rules *words.Rules, memory int64) (shares memoryShares) {
+	if rules.CountsPieces() && !a.spec.Grouped() && !a.spec.Counting.CountDocuments {
+		// Beyond this size, cutting the common pieces once more costs less than the cache misses of a larger table.
+		shares.pieces = min(memory/3, 96<<20)
+	} else {
+		shares.cache = rules.CacheMemory(memory / 16)
+	}
+	if a.spec.Counting.CountDocuments {
+		shares.distinct = (memory - shares.cache) / 2
+	}
+	shares.rest = memory - shares.cache - shares.pieces - shares.distinct
+	return shares
+}
+
+// counterInto returns a counter that has no combiner, and hands its words to sink.
+func (a *attempt) counterInto(ctx context.Context, sink words.Sink, rules *words.Rules, shares memoryShares) *counter {
 	traits := a.spec.Traits()
-	c := &counter{spec: a.spec, traits: traits, rules: rules, span: traits.TextSpan, add: sink}
+	c := &counter{spec: a.spec, traits: traits, rules: rules.WithCache(shares.cache), span: traits.TextSpan, add: sink}
 	if a.spec.Grouped() {
 		c.grouper = combine.NewGrouper(c.add)
 		c.add = c.grouper.Add
 	}
 	if a.spec.Counting.CountDocuments {
-		c.distinct = combine.NewDistinct(ctx, a.distinctShare(memory), a.SpillDir, c.add)
+		c.distinct = combine.NewDistinct(ctx, shares.distinct, a.SpillDir, c.add)
 		c.add = c.distinct.Add
+	}
+	if shares.pieces > 0 {
+		c.pieces = combine.NewPieces(ctx, shares.pieces, rules.NewPieceCutter(c.add))
 	}
 	return c
 }
 
-// distinctShare is the part of some memory that is for the words of the current document.
-func (a *attempt) distinctShare(memory int64) int64 {
-	if a.spec.Counting.CountDocuments {
-		return memory / 2
-	}
-	return 0
-}
-
 // newCounter returns a counter whose tables hold at most memory bytes.
 func (a *attempt) newCounter(ctx context.Context, rules *words.Rules, memory int64) *counter {
-	var forPieces int64
-	if rules.CountsPieces() && !a.spec.Grouped() && !a.spec.Counting.CountDocuments {
-		// Beyond this size, cutting the common pieces once more costs less than the cache misses of a larger table.
-		forPieces = min(memory/3, 96<<20)
-	}
+	shares := a.divideMemory(rules, memory)
 	combiner := combine.New(ctx, combine.Options{
-		Memory:     memory - a.distinctShare(memory) - forPieces,
+		Memory:     shares.rest,
 		Partitions: a.spec.Reducers,
 		SpillDir:   a.SpillDir,
 		Compress:   !a.spec.Embedded,
 		KeepZeros:  a.spec.Counting.Phrases != "" || a.spec.Reading.InputFormat == job.CountsInput,
 		Drop:       a.drop(rules),
 	})
-	c := a.counterInto(ctx, combiner.Add, rules, memory)
-	if c.combiner = combiner; forPieces > 0 {
-		c.pieces = combine.NewPieces(ctx, forPieces, rules.NewPieceCutter(c.add))
-	}
+	c := a.counterInto(ctx, combiner.Add, rules, shares)
+	c.combiner = combiner
 	return c
 }
 

@@ -15,9 +15,10 @@ import (
 
 // sketchSplit is a sketch task. Its commit holds the split's counters, so those of the map task must not.
 func (a *attempt) sketchSplit(ctx context.Context, split openedSplit) (job.Commit, error) {
-	bounds := sketch.New(ctx, a.spec, split.memoryLeft-a.distinctShare(split.memoryLeft))
+	shares := a.divideMemory(split.rules, split.memoryLeft)
+	bounds := sketch.New(ctx, a.spec, shares.rest)
 	defer bounds.Close()
-	counter := a.counterInto(ctx, bounds.Add, split.rules, split.memoryLeft)
+	counter := a.counterInto(ctx, bounds.Add, split.rules, shares)
 	defer counter.close()
 	counters, err := a.findWords(ctx, split, counter.consumer())
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 // Cuts says where a text may be cut. Workers of different releases can share a
 // job, so a change to these places needs a new job.Edition.
 type Cuts struct {
-	// Separators are the characters that a cut may follow. If there are none, the first piece of a file reads all of it.
+	// Separators are the characters that a cut may follow. If there are none, the first piece of a file reads all of it, unless the format PassesOver.
 	Separators string
 	// AfterEmptyLine allows a cut only where the separator is the LF or CRLF of an empty line.
 	AfterEmptyLine bool

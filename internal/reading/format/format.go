@@ -39,7 +39,7 @@ type Format struct {
 	// Cuts says where its text may be cut. The zero value is for a format in which only
 	// a reader that started at the top can tell where a record starts.
 	Cuts Cuts
-	// PassesOver says that such a reader can pass over the records outside record.Source.Share, so that tasks can share a file anyway.
+	// PassesOver says that such a reader can pass over the records outside record.Source.Own, so that tasks can share a file anyway.
 	PassesOver bool
 	// ReadsRanges says that its reader opens the stored bytes itself, and so that the file is never compressed as a whole.
 	ReadsRanges bool

@@ -76,11 +76,11 @@ func (o *opener) open(src source) (*content, error) {
 	}
 	o.records.Piece, o.records.Open, o.records.ReadsRanges = src.Piece, c.stored.open, c.kind.ReadsRanges
 	o.records.Text.Reset(text)
-	o.records.Share = record.Everything
+	o.records.Own = record.Everything
 	if c.kind.SharesRecords() {
-		o.records.Share.From = src.Start
+		o.records.Own.From = src.Start
 		if src.End < src.Size { // The last piece has no end, since the text may be longer than the file.
-			o.records.Share.To = src.End
+			o.records.Own.To = src.End
 		}
 	}
 	return c, nil

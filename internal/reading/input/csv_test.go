@@ -57,8 +57,10 @@ func TestThePiecesOfATableHoldEachRowOnce(t *testing.T) {
 			tr.run(t).wantWords(t, `a 9,b 词 c d "e," \ f`).wantRecords(t, 5, 1, 0)
 		}
 	}
-	tr := reviews("a.csv", "id,text\n1,a\n2,b\n")
-	tr.splitSize = 4
+	tr := reviews("a.csv", "id,review\n1,a\n2,b,c\n3,d\n4,e\n5,f,g\n")
+	tr.splitSize = 24
+	wantError(t, tr.runSplits(t, tr.splits(t)[1:]).err, "offset 14:")
+	tr.files["a.csv"], tr.splitSize = "id,text\n1,a\n2,b\n", 4
 	wantError(t, tr.run(t).err, `"review"`, `"id", "text"`)
 }
 

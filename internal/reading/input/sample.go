@@ -1,8 +1,11 @@
 package input
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"sync/atomic"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -66,12 +69,12 @@ func Inspect(ctx context.Context, spec job.Spec, file *job.File, open record.Ope
 }
 
 // sample opens a whole file, ignoring invalid bytes, and calls look. It returns the store's failure apart from other errors.
-func sample(ctx context.Context, spec job.Spec, src source, look func(*format.Format, *record.Source) error) (failure, _ error) {
+func sample(ctx context.Context, spec job.Spec, src source, memory int64, look func(format.Kind, *record.Source) error) (failure, _ error) {
 	spec.Reading.OnInvalid = job.ReplaceInvalid
-	o := newOpener(ctx, spec, sampleMemory, new(atomic.Int64))
+	o := newOpener(ctx, spec, memory, new(atomic.Int64))
 	c, err := o.open(src)
 	if err == nil {
-		err = look(c.kind.Format, o.records)
+		err = look(c.kind, o.records)
 	}
 	err = c.finish(err)
 	return c.stored.failure, err
@@ -83,10 +86,10 @@ func IsDescription(ctx context.Context, spec job.Spec, file job.File, open recor
 		return true, nil
 	}
 	spec.Reading.SkipBadRecords = false
-	failure, err := sample(ctx, spec, whole(file, open), func(f *format.Format, src *record.Source) error {
+	failure, err := sample(ctx, spec, whole(file, open), sampleMemory, func(k format.Kind, src *record.Source) error {
 		src.Fields = spec.Reading.FieldList()
 		src.Counted = len(src.Fields)
-		records, err := f.Open(src)
+		records, err := k.Open(src)
 		if err != nil {
 			return err
 		}
@@ -111,4 +114,41 @@ func CheckWithoutField(ctx context.Context, spec job.Spec, file job.File, open r
 		}
 	}
 	return fmt.Errorf("%s %w", file.Location, new(record.Source).LacksField("", ""))
+}
+
+// Sizes describes the text at the start of a file.
+type Sizes struct {
+	Bytes, Lines, Documents int64
+	OfRecords               bool
+}
+
+// SampleSizes measures the first documents of a file that is no archive. Whatever stops it is left for the map task to explain.
+func SampleSizes(ctx context.Context, spec job.Spec, file job.File, open record.Opener) (s Sizes) {
+	const mostBytes, mostDocuments = 256 << 10, 1000
+	measure := func(value *record.Value) (err error) {
+		text := value.Text
+		if value.Stream != nil {
+			text, err = io.ReadAll(io.LimitReader(value.Stream, mostBytes))
+		}
+		s.Bytes += int64(len(text))
+		s.Lines += 1 + int64(bytes.Count(bytes.TrimSpace(text), []byte("\n")))
+		return err
+	}
+	_, _ = sample(ctx, spec, whole(file, open), inspectionMemory, func(k format.Kind, src *record.Source) error {
+		if k.Archive != "" || k.IsResult {
+			return nil
+		}
+		s.OfRecords, src.Fields, src.Counted = k.HasRecords, []string{cmp.Or(spec.Reading.Field, k.DefaultField)}, 1
+		records, err := k.Open(src)
+		if err != nil {
+			return err
+		}
+		defer records.Close()
+		for err == nil && s.Bytes < mostBytes && s.Documents < mostDocuments && records.Next() == nil {
+			s.Documents++
+			err = records.Read(0, measure)
+		}
+		return err
+	})
+	return s
 }

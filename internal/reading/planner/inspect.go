@@ -69,14 +69,14 @@ func (l *Listing) inspect(ctx context.Context, files store.Store, chosen []ranke
 	// To measure a file takes a few milliseconds, which only pays if it could be too large for one task.
 	worthMeasuring := l.TextBytes() / int64(2*cmp.Or(l.cores, coldStartSplits))
 	found := make([]job.File, len(chosen))
-	group, ctx := errgroup.WithContext(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(inspectionsAtOnce)
 	for i, file := range chosen {
 		found[i] = l.current(file)
 		wanted := input.Inspection{OfPipe: file.Uploaded, MeasureFrom: worthMeasuring}
 		group.Go(func() error {
 			return panics.Catch(func() error {
-				_, err := input.Inspect(ctx, l.spec, &found[i], input.Opener(ctx, files, l.spec, found[i]), wanted)
+				_, err := input.Inspect(groupCtx, l.spec, &found[i], input.Opener(groupCtx, files, l.spec, found[i]), wanted)
 				return err
 			})
 		})
@@ -87,6 +87,7 @@ func (l *Listing) inspect(ctx context.Context, files store.Store, chosen []ranke
 	for i, file := range chosen {
 		l.revise(file, func(f *job.File) { *f = found[i] })
 	}
+	l.sampleSizes(ctx, files, found)
 	return nil
 }
 

@@ -38,6 +38,8 @@ type Listing struct {
 	identifier *format.Identifier
 	cores      int
 	totals     totals
+	// sizes is a sample of the input, taken only if the job may prune.
+	sizes input.Sizes
 	// unsplittableBytes is the part of Bytes that is in files that cannot be cut, or only as a stream.
 	unsplittableBytes int64
 

@@ -54,7 +54,7 @@ type Value struct {
 // Opener reads any range of a file's stored bytes.
 type Opener = func(offset, length int64) (io.ReadCloser, error)
 
-// Range holds the offsets from From up to To.
+// Range holds the offsets or the rows from From up to To.
 type Range struct{ From, To int64 }
 
 // Everything holds all offsets.
@@ -76,8 +76,8 @@ type Source struct {
 
 	// Text is the piece's text in UTF-8, which may hold invalid bytes. It starts and ends at places where the format may be cut.
 	Text *buffer.Reader
-	// Share has the offsets in Text at which the piece's own records start. It is all of them, unless the format can pass over others.
-	Share Range
+	// Own has the offsets in Text at which the piece's own records start. It is all of them, unless the format can pass over others.
+	Own Range
 	// Open takes the place of Text for a format that reads ranges. Such a format chooses the records that belong to the piece.
 	Open        Opener
 	ReadsRanges bool
@@ -95,7 +95,7 @@ type Source struct {
 // NewSource returns a Source with buffers, which can serve for one piece after another.
 func NewSource(ctx context.Context, reading job.Reading, budget *buffer.Budget) *Source {
 	return &Source{
-		Context: ctx, Reading: reading, Budget: budget, Share: Everything,
+		Context: ctx, Reading: reading, Budget: budget, Own: Everything,
 		Text: buffer.NewReader(budget), Decoder: compressed.NewDecoder(ctx, budget), Counters: new(job.ReadCounters),
 	}
 }

@@ -70,8 +70,9 @@ func (r *reader) Next() error {
 	for {
 		err := r.rows.next()
 		_, malformed := errors.AsType[malformedError](err)
+		isOwn := r.rows.offset >= r.src.Own.From
 		switch {
-		case r.rows.offset >= r.src.Share.To:
+		case r.rows.offset >= r.src.Own.To:
 			return io.EOF
 		case errors.Is(err, errNewHeader):
 			if err := r.findColumns(); err != nil {
@@ -79,10 +80,9 @@ func (r *reader) Next() error {
 			}
 		case err != nil && !malformed:
 			return r.explain(err)
-		case r.rows.offset < r.src.Share.From:
-		case malformed:
+		case malformed && (isOwn || !r.src.Reading.SkipBadRecords): // Whichever task fails first then names the first bad row.
 			return r.src.Skippable(r.rows.row.written, r.rows.offset, err)
-		default:
+		case isOwn:
 			return nil
 		}
 	}
