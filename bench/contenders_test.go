@@ -39,7 +39,7 @@ func piped(b *testing.B, name, in string) contender {
 	}}
 }
 
-// portable is the same without assembly, as on Arm.
+// portable is the same without assembly.
 func portable(b *testing.B, in string) contender {
 	program := filepath.Join(b.TempDir(), "submit")
 	must(b, exec.Command("go", "build", "-tags", "purego", "-o", program, "../cmd/submit").Run())

@@ -19,7 +19,9 @@ func BenchmarkMoreCosts(b *testing.B) {
 	shell(b, samples, `set -e
 		head -c 10000000 "$1" | iconv -c -f utf-8 -t utf-8 > text || test -s text
 		gzip -k text; bzip2 -k text; xz -1 -k text; zstd -q text
-		for i in 1 2 3 4 5; do cat "$2/usr/share/games/fortunes/chinese"; done | head -c 10000000 | iconv -c -f utf-8 -t utf-8 > chinese || test -s chinese
+		# Short pieces between blanks would be cut only in the first copy, so the lines are joined into paragraphs.
+		for i in 1 2 3 4 5 6; do tr -d ' \t' < "$2/usr/share/games/fortunes/chinese" | paste -d '\0' - - - - - - - - - - - -; done |
+			head -c 10000000 | iconv -c -f utf-8 -t utf-8 > chinese || test -s chinese
 		duckdb -c "CREATE TABLE t AS SELECT string_agg(line, chr(10)) AS text
 			FROM (SELECT unnest(l) AS line, generate_subscripts(l, 1) // 60 AS record FROM (SELECT split(content, chr(10)) AS l FROM read_text('text')))
 			GROUP BY record; COPY t TO 'text.jsonl'; COPY t TO 'text.parquet'"`, prose(b), debianPackage(b, "fortunes-zh"))
