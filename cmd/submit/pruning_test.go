@@ -50,6 +50,10 @@ func TestOnlyAJobThatGainsPrunesAndItLeavesOutDistinct(t *testing.T) {
 			t.Errorf("%s: there are %d sketch tasks", flags, s.SketchTasks)
 		}
 	}
+	in = testenv.Files{"text": strings.Repeat(testenv.Prose(1, 1<<20)+"\n", 10)}.Write(t)
+	if s, _ := summarize("--dry-run --ngram 5 --top 9"); s.SketchTasks > 0 {
+		t.Error("a job with little text is pruned")
+	}
 }
 
 func TestDuplicatesArePrunedWithNoTraceInTheResult(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/store"
+	"github.com/wordmill/wordmill/internal/support/panics"
 )
 
 const (
@@ -33,7 +34,10 @@ func (l *Listing) sampleSizes(ctx context.Context, files store.Store, inspected 
 			file = inspected[0]
 		}
 		if err == nil && file.Size > 0 {
-			l.sizes = input.SampleSizes(ctx, l.spec, file, input.Opener(ctx, files, l.spec, file))
+			_ = panics.Catch(func() error { // The map task will meet the same fault, and report it.
+				l.sizes = input.SampleSizes(ctx, l.spec, file, input.Opener(ctx, files, l.spec, file))
+				return nil
+			})
 		}
 		return
 	}
