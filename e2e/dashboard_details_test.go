@@ -61,13 +61,23 @@ func listEveryRetry(t *testing.T, b *tab) {
 	const tasks = 28
 	c := newCluster(t)
 	q, spec := c.makeUpEndedJob(tasks)
+	begun := time.Now()
 	for try, worker := range []string{"doomed", "heir"} {
 		for number := range tasks {
 			event := job.Event{Task: job.Task{Job: spec.ID, Phase: job.Map, Number: number}, Attempt: job.Attempt(try*tasks + number + 1), Worker: worker, Outcome: job.Started}
-			if q.Record(event); worker == "heir" {
-				event.Outcome, event.Took, event.Bytes = job.Committed, time.Second, 1000
-				q.Record(event)
+			if q.Record(event); worker == "doomed" {
+				continue
 			}
+			// NATS stamps the times. The last attempt lasts so much longer than the others that a link to one of those must zoom in.
+			if number == tasks-1 {
+				testenv.Eventually(t, "the other events are stored", func() bool {
+					stored, err := q.GatherHistory(t.Context(), spec.ID, 0)
+					return err == nil && len(stored) == 3*tasks-1
+				})
+				time.Sleep(2*time.Since(begun) + 50*time.Millisecond)
+			}
+			event.Outcome, event.Took, event.Bytes = job.Committed, time.Second, 1000
+			q.Record(event)
 		}
 	}
 	url, _ := c.serveDashboard()
