@@ -23,7 +23,8 @@ func NewPieces(ctx context.Context, memory int64, cutter *words.PieceCutter) *Pi
 func (p *Pieces) Add(batch words.Batch) error {
 	for p.ctx.Err() == nil {
 		taken, err := p.table.Add(batch)
-		if batch.Positions = batch.Positions[taken:]; err != nil || len(batch.Positions) == 0 {
+		batch.Positions = batch.Positions[taken:]
+		if err != nil || len(batch.Positions) == 0 {
 			return err
 		}
 		if err := p.Flush(); err != nil {

@@ -91,7 +91,8 @@ func (s *Set) findLong(missing []words.Position, text []byte, positions []words.
 		if s.slots[at].high != 0 {
 			continue
 		}
-		if missing = append(missing, positions[i]); !s.full {
+		missing = append(missing, positions[i])
+		if !s.full {
 			s.slots[at] = setSlot{low, longTag + uint64(len(s.text))}
 			s.taken, s.text = append(s.taken, at), append(s.text, word...)
 		}

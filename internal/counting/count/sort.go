@@ -22,8 +22,8 @@ const (
 	drainStep = 8
 )
 
-// entry represents a word in the sort. A short word's is its slot, so the sort never has to look elsewhere for it.
-// A long word's has its length and its offset in place of the count, and its next maxShort bytes as the key. Keys sort as their words do.
+// entry represents a word in the sort. A short word's entry is its slot, so the sort never has to look elsewhere for it.
+// A long word's entry has its length and its offset in place of the count, and its next maxShort bytes as the key. Keys sort as their words do.
 type entry = shortSlot
 
 // half returns the first or the last eight bytes of the key, as a number that sorts as they do.

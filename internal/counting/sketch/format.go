@@ -93,9 +93,8 @@ func (s *Sketch) Merge(r io.Reader, section shuffle.Section) error {
 	addCandidates := func(batch words.Batch) error { return s.candidates.add(s.ctx, batch) }
 	return decode(r, section, addCandidates, func(first, width int, counts []uint32) {
 		if width == len(s.counters) {
-			own := s.counters[first:][:len(counts)]
 			for i, count := range counts {
-				own[i] = uint32(min(uint64(own[i])+uint64(count), saturated))
+				s.raise(first+i, uint64(count))
 			}
 			return
 		}

@@ -109,10 +109,13 @@ func signsOf(word, after []byte) int {
 
 // startsWithLatin looks for an ASCII letter or digit, with any accents. The text may or may not have been put in NFC yet.
 func startsWithLatin(text []byte) bool {
-	if len(text) > 0 && norm.NFD.Properties(text).Decomposition() != nil {
-		text = norm.NFD.Properties(text).Decomposition()
+	if len(text) == 0 {
+		return false
 	}
-	return len(text) > 0 && classes[text[0]].isAlphanumeric()
+	if decomposed := norm.NFD.Properties(text).Decomposition(); decomposed != nil {
+		text = decomposed
+	}
+	return classes[text[0]].isAlphanumeric()
 }
 
 // Scan holds back the signs that end a block, and with them the word before, since more of either may follow.

@@ -11,7 +11,7 @@ import (
 type Work int64
 
 // These are what a setting adds to the work for one byte of text. The tables of formats, compressions and tokenizers
-// have the rest. All are rough forms of the CPU times that docs/performance.md gives under "What a byte costs".
+// have the rest. All approximate the CPU times that docs/performance.md gives under "What a byte costs".
 const (
 	// nGramCost is for each word of an n-gram after the first.
 	nGramCost Work = 2

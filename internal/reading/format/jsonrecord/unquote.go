@@ -46,19 +46,20 @@ func decodeString(text, source []byte) (written, read int) {
 			return written, read + 1
 		}
 		// In many languages, Python writes nearly every character as an escape.
-		for first := true; read < limit; first = false {
+		start := read
+		for read < limit {
 			escape := (*[longestEscape]byte)(source[read:])
 			r, length := codeUnit(escape[:]), unicodeEscape
 			if escape[0] != '\\' || escape[1] != 'u' || r < 0 {
-				if first {
-					return 0, 0
-				}
 				break
 			}
 			if utf16.IsSurrogate(r) {
 				r, length = decodePair(escape[:])
 			}
 			written, read = written+utf8.EncodeRune(text[written:], r), read+length
+		}
+		if read == start {
+			break // The byte is a control character, or starts a bad escape.
 		}
 	}
 	return 0, 0
