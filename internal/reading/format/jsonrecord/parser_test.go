@@ -158,7 +158,7 @@ func BenchmarkJSONLines(b *testing.B) {
 }
 
 func TestTheFastPathForStringsEqualsEncodingJSON(t *testing.T) {
-	parts := rapid.SampledFrom([]string{"a", "plain text, ", "词", `\n`, `\"`, `\\`, `\/`, `\u8bcd`, `\ud83d\ude00`, `\ud83d`, "\x7f"})
+	parts := rapid.SampledFrom([]string{"a", "plain text, ", "词", `\n`, `\"`, `\\`, `\/`, `\b\f\r\t`, "n", `\\\\\\\\`, `\u8bcd`, `\ud83d\ude00`, `\ud83d`, "\x7f"})
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(parts, 0, 60).Draw(t, "parts"), "") + rapid.SampledFrom([]string{"", "", "\x1f", `\x`, `\u12g4`}).Draw(t, "fault") + `"`
 		var want string
@@ -172,4 +172,18 @@ func TestTheFastPathForStringsEqualsEncodingJSON(t *testing.T) {
 			t.Fatalf("got %q from %d bytes, want %q from %d", text[:written], read, want, wantRead)
 		}
 	})
+}
+
+func TestTheFastPathKnowsEveryEscapeAtEveryPlace(t *testing.T) {
+	for letter := range 256 {
+		for place := range 70 {
+			source := strings.Repeat("a", place) + string([]byte{'\\', byte(letter)}) + `z"`
+			var want string
+			valid := json.Unmarshal([]byte(`"`+source), &want) == nil
+			text := make([]byte, 200)
+			if written, read := decodeString(text, []byte(source+strings.Repeat(" ", 100))); (read > 0) != valid || string(text[:written]) != want {
+				t.Fatalf("%q gave %q from %d bytes, want %q", source, text[:written], read, want)
+			}
+		}
+	}
 }

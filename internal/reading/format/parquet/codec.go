@@ -8,7 +8,6 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
@@ -33,7 +32,7 @@ func (r *cursor) decompress(p page, storedSize, size int) (err error) {
 	case codec == format.Snappy:
 		source, err = r.openSnappy(source, storedSize, size)
 	case codec == format.Lz4Raw:
-		source, err = r.decodeBlock(source, storedSize, size, lz4.UncompressBlock)
+		source, err = r.decodeLZ4(source, storedSize, size)
 	default:
 		return unsupported("pages compressed with " + codec.String())
 	}
@@ -41,27 +40,19 @@ func (r *cursor) decompress(p page, storedSize, size int) (err error) {
 	return r.explain(err)
 }
 
+// openSnappy takes the next storedSize bytes of the chunk.
 func (r *cursor) openSnappy(source io.Reader, storedSize, size int) (io.Reader, error) {
-	// Only a whole page is sure to be readable. It must leave the same amount of memory free for its strings.
-	if short := r.budget.Check(buffer.Page, 2*int64(storedSize+size)); short != nil {
-		r.dropPage()
-		return &r.pieces, r.pieces.reset(source, size, largePage(size, short))
-	}
-	return r.decodeBlock(source, storedSize, size, func(block, into []byte) (int, error) {
-		if n, err := s2.DecodedLen(block); err != nil || n != len(into) {
-			return n, err
-		}
-		decoded, err := s2.Decode(into, block)
-		return len(decoded), err
-	})
+	start := r.chunk.start() + r.chunk.Size - r.unfetched.N - int64(r.input.Buffered())
+	r.snappy.budget = r.budget
+	return &r.snappy, r.snappy.reset(source, size, func() (io.ReadCloser, error) { return r.file.open(start, int64(storedSize)) })
 }
 
 func largePage(size int, short error) error {
 	return fmt.Errorf("its page is %s; %w", humanize.IBytes(uint64(size)), short)
 }
 
-// decodeBlock is for the codecs that work on a whole page at once.
-func (r *cursor) decodeBlock(source io.Reader, storedSize, size int, decode func(block, into []byte) (int, error)) (io.Reader, error) {
+// decodeLZ4 works on a whole page at once.
+func (r *cursor) decodeLZ4(source io.Reader, storedSize, size int) (io.Reader, error) {
 	r.content.Reset(nil)
 	if err := r.budget.Resize(buffer.Page, &r.page, storedSize+size); err != nil {
 		return nil, largePage(size, err)
@@ -70,7 +61,7 @@ func (r *cursor) decodeBlock(source io.Reader, storedSize, size int, decode func
 	if _, err := io.ReadFull(source, block); err != nil {
 		return nil, err
 	}
-	n, err := decode(block, decoded)
+	n, err := lz4.UncompressBlock(block, decoded)
 	if err == nil && n != size {
 		err = errors.New("a page is not as long as it says")
 	}

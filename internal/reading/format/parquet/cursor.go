@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"hash"
 	"hash/crc32"
 	"io"
@@ -34,11 +35,14 @@ type cursor struct {
 	input   *bufio.Reader
 
 	// column is that of the field, if the file has one.
-	column  Column
-	exists  bool
-	chunk   chunk
-	body    io.Closer
-	headers *thrift.Decoder
+	column Column
+	exists bool
+	file   *File
+	chunk  chunk
+	body   io.Closer
+	// unfetched is the part of body that has not reached input.
+	unfetched io.LimitedReader
+	headers   *thrift.Decoder
 	// An entry is a value, a null or an empty list. entriesLeft are those in the chunk's later pages.
 	entriesLeft, lastRow int64
 	// own has the rows whose values are wanted.
@@ -53,7 +57,7 @@ type cursor struct {
 
 	// page holds a page that cannot be decompressed as a stream, and then the result.
 	page       []byte
-	pieces     snappyPieces
+	snappy     snappyReader
 	dictionary func(i int) ([]byte, error)
 	indexes    []int32
 	// text is the text of the latest scalar.
@@ -69,7 +73,8 @@ func (r *cursor) open(file *File, c chunk, all, own record.Range) error {
 	if err != nil {
 		return err
 	}
-	r.input.Reset(body)
+	r.file, r.unfetched = file, io.LimitedReader{R: body, N: c.Size}
+	r.input.Reset(&r.unfetched)
 	r.body, r.headers = body, thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r.input))
 	r.chunk, r.dictionary, r.current, r.own = c, byteArrays{}.at, page{}, own
 	r.Row, r.lastRow, r.entry, r.entries, r.entriesLeft = all.From-1, all.To-1, 0, 0, all.To-all.From
@@ -176,7 +181,7 @@ func (r *cursor) close() (err error) {
 		err = r.body.Close()
 	}
 	r.body, r.Row = nil, noRow
-	return err
+	return errors.Join(err, r.snappy.close())
 }
 
 func (r *cursor) release() {
@@ -187,7 +192,7 @@ func (r *cursor) release() {
 }
 
 func (r *cursor) dropPage() {
-	r.page = nil
+	r.page, r.snappy.data = nil, nil
 	r.content.Reset(nil)
 	r.budget.Release(buffer.Page)
 }

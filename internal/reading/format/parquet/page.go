@@ -231,7 +231,7 @@ func (r *cursor) readDictionary(p page) (err error) {
 	count, size := int(p.DictionaryPageHeader.V.NumValues), int(p.UncompressedPageSize)
 	r.dictionary = byteArrays{}.at
 	r.budget.Release(buffer.Dictionary)
-	if cap(r.page) > buffer.Large {
+	if cap(r.page)+cap(r.snappy.data) > buffer.Large {
 		r.dropPage()
 	}
 	if err := r.budget.Hold(buffer.Dictionary, int64(size)); err != nil {

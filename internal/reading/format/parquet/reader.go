@@ -25,6 +25,8 @@ type reader struct {
 	row, rowsLeft, endRow int64
 	// givesEveryRow says that a counted field comes from the file's folders, so that no row is without a value.
 	givesEveryRow bool
+	// leastSlice is the least size of a slice of a row group, in stored bytes.
+	leastSlice int64
 }
 
 // Open reads the footer of a file.
@@ -39,7 +41,7 @@ func Open(src *record.Source) (record.Reader, error) {
 	for _, column := range file.columns {
 		names = append(names, column.Name)
 	}
-	r := &reader{src: src, file: file, groups: file.groups, row: -1}
+	r := &reader{src: src, file: file, groups: file.groups, row: -1, leastSlice: 4 << 20}
 	for field := range src.Fields {
 		// The first column has the buffers that other files use too.
 		cursor := newCursor(src.Context, src.Budget, src.Decoder, src.Text)
@@ -142,12 +144,9 @@ func (r *reader) openGroup() error {
 // There are few, because a task must fetch all the pages before its slice.
 const mostSlices = 4
 
-// leastSlice is in stored bytes. Only tests change it.
-var leastSlice int64 = 4 << 20
-
 // ownRows returns the rows of a group that are the piece's. A slice belongs to the piece that holds its middle, measured along the first field's chunk.
 func (r *reader) ownRows(leading chunk, firstRow, rows int64) record.Range {
-	own, slices := record.Range{From: firstRow, To: firstRow}, min(max(leading.Size/leastSlice, 1), mostSlices)
+	own, slices := record.Range{From: firstRow, To: firstRow}, min(max(leading.Size/r.leastSlice, 1), mostSlices)
 	for slice := range slices {
 		middle, end := leading.start()+leading.Size*(2*slice+1)/(2*slices), firstRow+rows-rows/slices*(slices-1-slice)
 		if middle < r.file.from {

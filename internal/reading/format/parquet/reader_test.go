@@ -23,6 +23,9 @@ func readRows(t *testing.T, file []byte, fields []string, start, end int) (rows 
 		return io.NopCloser(bytes.NewReader(file[offset:][:length])), nil
 	}
 	r, err := Open(src)
+	if r, opened := r.(*reader); opened {
+		r.leastSlice = 1
+	}
 	for err == nil {
 		var row string
 		err = r.Next()
@@ -43,8 +46,6 @@ func readRows(t *testing.T, file []byte, fields []string, start, end int) (rows 
 }
 
 func TestTheSlicesOfARowGroupHoldEachRowOnce(t *testing.T) {
-	defer func(usual int64) { leastSlice = usual }(leastSlice)
-	leastSlice = 1
 	for name, fields := range map[string][]string{
 		"arrow-v1": {"snappy", "dictionary"}, "arrow-v2": {"delta", "zstd"}, "duckdb-v1": {"text"},
 		"nested-v1": {"messages.content", "small"}, "nested-v2": {"small", "matrix"},
