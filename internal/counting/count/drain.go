@@ -70,12 +70,10 @@ func (t *Table) DrainUnsorted(emit func(word []byte, count uint64) error) error 
 			at -= len(slots)
 		}
 	}
-	for offset := lengthSize; offset < t.long.end; {
-		word := t.long.wordAt(offset)
+	for offset, word := range t.long.records {
 		if err := emit(word, binary.NativeEndian.Uint64(t.long.arena.items[offset:])); err != nil {
 			return err
 		}
-		offset += recordHeader + len(word)
 	}
 	return nil
 }
@@ -96,12 +94,11 @@ func (t *Table) list() ([]entry, error) {
 	if err := t.short.slots.resize(t.Len()); err != nil {
 		return nil, err
 	}
-	entries := t.short.slots.items
-	for n, offset := t.short.used, lengthSize; offset < t.long.end; n++ {
-		word := t.long.wordAt(offset)
+	entries, n := t.short.slots.items, t.short.used
+	for offset, word := range t.long.records {
 		entries[n].count = uint64(len(word))<<32 | uint64(offset)
 		entries[n].setKey(word)
-		offset += recordHeader + len(word)
+		n++
 	}
 	return entries, nil
 }

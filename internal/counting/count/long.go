@@ -93,6 +93,17 @@ func (t *longTable) wordAt(offset int) []byte {
 	return t.arena.items[offset+countSize:][:length]
 }
 
+// records yields the offset and the word of each record.
+func (t *longTable) records(yield func(offset int, word []byte) bool) {
+	for offset := lengthSize; offset < t.end; {
+		word := t.wordAt(offset)
+		if !yield(offset, word) {
+			return
+		}
+		offset += recordHeader + len(word)
+	}
+}
+
 func (t *longTable) appendRecord(word []byte, count uint64) (offset uint32) {
 	record := t.arena.items[t.end:]
 	binary.NativeEndian.PutUint32(record, uint32(len(word)))

@@ -44,7 +44,7 @@ func (r *cursor) decompress(p page, storedSize, size int) (err error) {
 func (r *cursor) openSnappy(source io.Reader, storedSize, size int) (io.Reader, error) {
 	start := r.chunk.start() + r.chunk.Size - r.unfetched.N - int64(r.input.Buffered())
 	r.snappy.budget = r.budget
-	return &r.snappy, r.snappy.reset(source, size, func() (io.ReadCloser, error) { return r.file.open(start, int64(storedSize)) })
+	return &r.snappy, r.snappy.reset(source, storedSize, size, func() (io.ReadCloser, error) { return r.file.open(start, int64(storedSize)) })
 }
 
 func largePage(size int, short error) error {

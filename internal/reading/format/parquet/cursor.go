@@ -65,7 +65,7 @@ type cursor struct {
 }
 
 func newCursor(ctx context.Context, budget *buffer.Budget, decoder *compressed.Decoder, content *buffer.Reader) *cursor {
-	return &cursor{Row: noRow, ctx: ctx, budget: budget, decoder: decoder, content: content, input: bufio.NewReaderSize(nil, 256<<10), sum: crc32.NewIEEE()}
+	return &cursor{Row: noRow, ctx: ctx, budget: budget, decoder: decoder, content: content, sum: crc32.NewIEEE()}
 }
 
 func (r *cursor) open(file *File, c chunk, all, own record.Range) error {
@@ -74,7 +74,7 @@ func (r *cursor) open(file *File, c chunk, all, own record.Range) error {
 		return err
 	}
 	r.file, r.unfetched = file, io.LimitedReader{R: body, N: c.Size}
-	r.input.Reset(&r.unfetched)
+	r.input = bufio.NewReaderSize(&r.unfetched, int(min(c.Size, 256<<10)))
 	r.body, r.headers = body, thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r.input))
 	r.chunk, r.dictionary, r.current, r.own = c, byteArrays{}.at, page{}, own
 	r.Row, r.lastRow, r.entry, r.entries, r.entriesLeft = all.From-1, all.To-1, 0, 0, all.To-all.From

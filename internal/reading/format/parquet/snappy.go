@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 )
@@ -71,20 +72,18 @@ type snappyReader struct {
 	size, dropped, literal int
 }
 
-func (s *snappyReader) reset(source io.Reader, size int, reopen func() (io.ReadCloser, error)) error {
+func (s *snappyReader) reset(source io.Reader, storedSize, size int, reopen func() (io.ReadCloser, error)) error {
 	if err := s.close(); err != nil {
 		return err
 	}
 	s.size, s.window, s.reopen = size, min(size, usualWindow), reopen
-	if need := s.window + snappyStep; need > cap(s.data) {
-		s.data = make([]byte, min(2*need, usualWindow+snappyStep))
-	}
-	s.given = 0
+	need := s.window + min(storedSize+longestCopy, snappyStep)
+	s.data, s.given = slices.Grow(s.data[:0], need)[:need], 0
 	return s.start(source)
 }
 
 func (s *snappyReader) start(source io.Reader) error {
-	s.source, s.data = source, s.data[:s.window+snappyStep]
+	s.source = source
 	s.out, s.dropped, s.literal, s.in, s.inEnd = 0, 0, 0, s.window, s.window
 	if err := s.fill(); err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 func readSnappy(block []byte, size int, memory int64) ([]byte, error) {
 	s := snappyReader{budget: buffer.NewBudget(memory)}
 	reopen := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(block)), nil }
-	if err := s.reset(iotest.HalfReader(bytes.NewReader(block)), size, reopen); err != nil {
+	if err := s.reset(iotest.HalfReader(bytes.NewReader(block)), len(block), size, reopen); err != nil {
 		return nil, err
 	}
 	return io.ReadAll(&s)
