@@ -40,7 +40,7 @@ func (j *textJoiner) Scan(block []byte, atEnd bool) (int, error) {
 // joinLines replaces each LF, CRLF or CR with a space, and returns the text's new length.
 func joinLines(text []byte) (length int) {
 	if bytes.IndexByte(text, '\r') < 0 {
-		length = blankLineFeeds(text)
+		length = replaceLineFeeds(text)
 	}
 	var previous byte
 	for _, b := range text[length:] {
@@ -56,8 +56,8 @@ func joinLines(text []byte) (length int) {
 	return length
 }
 
-// blankLineFeedsGeneric puts a space for each LF, eight bytes at a time, and returns how many bytes it has done.
-func blankLineFeedsGeneric(text []byte) (done int) {
+// replaceLineFeedsGeneric puts a space for each LF, eight bytes at a time, and returns how many bytes it has done.
+func replaceLineFeedsGeneric(text []byte) (done int) {
 	for rest := text; len(rest) >= 8; rest = rest[8:] {
 		eight := binary.LittleEndian.Uint64(rest)
 		others := eight ^ '\n'*eachByte

@@ -2,12 +2,12 @@
 
 package words
 
-func blankLineFeeds(text []byte) (done int) {
+func replaceLineFeeds(text []byte) (done int) {
 	if hasVectors {
-		done = blankLineFeedsAVX2(text)
+		done = replaceLineFeedsAVX2(text)
 	}
-	return done + blankLineFeedsGeneric(text[done:])
+	return done + replaceLineFeedsGeneric(text[done:])
 }
 
 //go:noescape
-func blankLineFeedsAVX2(text []byte) (done int)
+func replaceLineFeedsAVX2(text []byte) (done int)

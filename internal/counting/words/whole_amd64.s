@@ -2,10 +2,10 @@
 
 #include "textflag.h"
 
-// func blankLineFeedsAVX2(text []byte) (done int)
+// func replaceLineFeedsAVX2(text []byte) (done int)
 //
-// The AVX2 version of blankLineFeedsGeneric, which takes 32 bytes at a time.
-TEXT ·blankLineFeedsAVX2(SB), NOSPLIT, $0-32
+// The AVX2 version of replaceLineFeedsGeneric, which takes 32 bytes at a time.
+TEXT ·replaceLineFeedsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         text_base+0(FP), SI
 	MOVQ         text_len+8(FP), CX
 	ANDQ         $-32, CX

@@ -2,4 +2,4 @@
 
 package words
 
-func blankLineFeeds(text []byte) (done int) { return blankLineFeedsGeneric(text) }
+func replaceLineFeeds(text []byte) (done int) { return replaceLineFeedsGeneric(text) }

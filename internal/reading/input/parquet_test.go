@@ -207,3 +207,10 @@ func FuzzParquet(f *testing.F) {
 		}
 	})
 }
+
+func TestDamageInTheGroupsIsFoundBehindTheLastText(t *testing.T) {
+	t.Parallel()
+	damaged := strings.Replace(fixture(t, "last-null"), "first", "worst", 1)
+	tr := trial{files: testenv.Files{"a.parquet": damaged}, reading: job.Reading{Field: "text", By: "group"}}
+	wantError(t, tr.run(t).err, "checksum")
+}

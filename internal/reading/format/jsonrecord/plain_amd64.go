@@ -7,7 +7,7 @@ import "golang.org/x/sys/cpu"
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
 // The assembly looks up the letter of an escape, and its meaning, by a hash of four bits.
-// keptBytes lists, for each byte, the positions of the bits that are not set.
+// keptBytes lists, for each mask of eight bits, the positions of the bits that are not set.
 var (
 	escapeLetters, escapeMeanings [16]byte
 	keptBytes                     [256][8]byte
@@ -25,7 +25,7 @@ func init() {
 			}
 		}
 	}
-	escapeLetters[0] = '"' // It has another hash, so now not even a zero byte finds itself here.
+	escapeLetters[0] = '"' // No letter has this hash. The quote keeps a zero byte from matching.
 }
 
 func decodePlain(text, source []byte, written, read, limit int) (_, _ int) {

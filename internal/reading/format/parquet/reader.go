@@ -84,11 +84,14 @@ func (r *reader) Next() error {
 		}
 		if next != noRow {
 			r.row, r.rowsLeft = next, r.rowsLeft-1
-			for _, cursor := range r.cursors[r.src.Counted:] {
-				if err := cursor.skipTo(next); err != nil {
-					return explain(err)
-				}
+		}
+		// After the last row this reads the other columns to their ends, where any damage in their pages shows.
+		for _, cursor := range r.cursors[r.src.Counted:] {
+			if err := cursor.skipTo(next); err != nil {
+				return explain(err)
 			}
+		}
+		if next != noRow {
 			return nil
 		}
 		r.src.Counters.SkippedRecords += r.rowsLeft

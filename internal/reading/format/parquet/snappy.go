@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// usualReach is how far back Google's Snappy copies from. A larger page than usualWindow is decoded in that much memory, and keeps that much of its past.
+	// usualReach is how far back Google's Snappy copies from. So a page of any size can be decoded in usualWindow bytes.
 	usualReach, usualWindow = 64 << 10, 1 << 20
 	// snappyStep is how much is read, or decoded, at a time. It stays in the core's own cache.
 	snappyStep = 64 << 10

@@ -114,6 +114,8 @@ def limits():
     import pyarrow.parquet as pq
 
     pq.write_table(pa.table({"text": ["\n" * 32768] * 1000}), "blank.parquet", write_statistics=False)
+    pq.write_table(pa.table({"text": ["mill", None], "group": ["first", "second"]}), "last-null.parquet",
+                   compression="none", use_dictionary=False, write_statistics=False, write_page_checksum=True)
     pq.write_table(pa.table({"text": ["red"] * 3000}), "many-groups.parquet", row_group_size=1, write_statistics=False, use_dictionary=False)
     subprocess.run(["gzip", "-9fn", "many-groups.parquet"], check=True)
 
