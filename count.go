@@ -115,6 +115,9 @@ func (r *run) prepare(ctx context.Context, then step) error {
 	}
 	defer sys.close()
 	r.system = sys
+	if err := r.job.readBenchmark(limited, sys.Store, &r.request); err != nil {
+		return err
+	}
 	plan, err := sys.Prepare(limited, r.request)
 	if err == nil {
 		defer plan.Close()

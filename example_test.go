@@ -108,3 +108,30 @@ func ExampleSubmit() {
 	}
 	fmt.Println(summary.Words)
 }
+
+func ExampleStatistics() {
+	job := wordmill.Job{Inputs: []string{"examples/crawl/pages.jsonl"}, Fields: []string{"text"}, Tokenizer: wordmill.O200K, By: "lang"}
+	for row, err := range wordmill.Statistics(context.Background(), job) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(row.Group, row.Documents, row.Words)
+	}
+	// Output:
+	// de 1 15
+	// en 4 74
+}
+
+func ExampleOverlaps() {
+	job := wordmill.Job{Inputs: []string{"examples/crawl/pages.jsonl"}, Fields: []string{"text"}, ID: "id"}
+	job.Overlap, job.OverlapFields = "examples/crawl/test.jsonl", []string{"question"}
+	for row, err := range wordmill.Overlaps(context.Background(), job) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		if row.Found > 0 {
+			fmt.Println("Item", row.Item, "is in", *row.Document)
+		}
+	}
+	// Output: Item 1 is in quiz
+}

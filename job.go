@@ -42,6 +42,8 @@ type Job struct {
 	AllowMissingField bool `group:"Input" help:"Skip the records of a file that has none of the fields, instead of failing. Also skip text that stands where a field's path expects an object."`
 	// SkipBadRecords skips malformed JSON and CSV records. By default they fail the job.
 	SkipBadRecords bool `group:"Input" help:"Skip malformed JSON and CSV records instead of failing. Their words are not counted, and the summary says how many records were skipped."`
+	// Where keeps only the records that meet all of these conditions, such as "lang=en" and "score>=3".
+	Where []string `group:"Input" placeholder:"CONDITION" sep:"none" help:"Count only the records for which this holds, such as lang=en or 'score>=3'. The operators are = and !=, and for numbers <, <=, > and >=. May be repeated, and then all must hold."`
 	// Encoding is that of the files with no byte order mark, such as "gbk". The default is UTF-8.
 	Encoding string `group:"Input" placeholder:"LABEL" help:"The encoding of every file that has no byte order mark, such as gbk, shift_jis or windows-1252 (default: utf-8)."`
 	// OnInvalid says what to do with bytes that are not text. By default they fail the job.
@@ -49,7 +51,7 @@ type Job struct {
 
 	// Tokenizer says how a line is cut into words. The default is Whitespace.
 	// Set only one of Tokenizer, Regex and Mapper.
-	Tokenizer Tokenizer `group:"Counting" placeholder:"NAME" help:"How a line is cut into words: ${tokenizer}. With none, each line, or each --span, is counted whole (default: whitespace)."`
+	Tokenizer Tokenizer `group:"Counting" placeholder:"NAME" help:"How a text is cut into words: ${tokenizer}. With none, each line, or each --span, is counted whole. The last three count a language model's tokens, and tokenizer.json is the path of its file (default: whitespace)."`
 	// Dictionary names files with more words for the Chinese tokenizer.
 	Dictionary []string `group:"Counting" sep:"none" placeholder:"FILE" help:"Add the words in this file to the dictionary of --tokenizer chinese. The file has one word on each line, in jieba's format. You can repeat this flag."`
 	// Regex counts the matches on each line, or those of its first group.
@@ -84,6 +86,18 @@ type Job struct {
 	// ByFile counts the words separately for each file.
 	ByFile bool `group:"Counting" help:"Count separately for each file, as --by does for each value of a field."`
 
+	// Stats writes the statistics of each group's documents, in place of the words. See [Statistics].
+	Stats bool `group:"Auditing" help:"In place of the words, write one row for each group, or one in all, with its documents, bytes and words, and the percentiles of the documents' lengths."`
+	// Overlap names a benchmark, and writes how much of each of its items the input holds. See [Overlaps].
+	// The defaults are then the Unicode tokenizer, lower case and an NGram of 13.
+	Overlap string `group:"Auditing" placeholder:"FILE" help:"In place of the words, write one row for each item of this benchmark, which says how much of it the input holds. The defaults are then --tokenizer unicode, lower case and --ngram 13."`
+	// OverlapFields names the text of each of the benchmark's records. Without it, each line is an item.
+	OverlapFields []string `name:"overlap-field" group:"Auditing" placeholder:"NAME" sep:"none" help:"The field of the benchmark's records that holds an item. If it is repeated, the fields are joined. Without it, each line is an item."`
+	// KeepCase makes letter case matter in a search for overlap.
+	KeepCase bool `group:"Auditing" help:"With --overlap, do not put the words in lower case."`
+	// ID is the field that names a record in the result of Overlap. By default its file does.
+	ID string `name:"id" group:"Auditing" placeholder:"FIELD" help:"With --overlap, name each document by this field (default: by its file)."`
+
 	// Sort is the order of the result. The default is ByWord, or ByCount with Top.
 	Sort Order `group:"Output" placeholder:"word|count" help:"Order of the lines. With count, the result is one file with the most frequent word first, and equal counts are in byte order (default: word)."`
 	// Top, unless zero, keeps only this many of the most frequent words, or that many in each group.
@@ -97,8 +111,8 @@ type Job struct {
 	// Report, if set, names a local file that receives a page of HTML with a word cloud, the most frequent
 	// words and charts. It replaces an earlier report, but any other file only with Overwrite.
 	Report string `group:"Output" placeholder:"FILE" help:"Also write one HTML page with a word cloud, a table of the most frequent words, and charts of the vocabulary."`
-	// ExpectNone writes the result as usual, but gives [ErrUnexpectedWords] if it has any count above 0.
-	ExpectNone bool `group:"Output" help:"Write the result as usual, but exit with status 3 if it has any count above 0. With --detach, it is jobctl wait that exits with status 3."`
+	// ExpectNone writes the result as usual, but gives [ErrUnexpectedWords] if it has any count above 0, or any overlap.
+	ExpectNone bool `group:"Output" help:"Write the result as usual, but exit with status 3 if it has any count above 0, or any overlap. With --detach, it is jobctl wait that exits with status 3."`
 
 	// Name helps people to find the job in jobctl and on the dashboard.
 	Name string `group:"Job" placeholder:"NAME" help:"A name that helps people to find the job in jobctl and on the dashboard."`

@@ -21,9 +21,15 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/planner"
+	"github.com/wordmill/wordmill/internal/reading/where"
+	"github.com/wordmill/wordmill/internal/store"
 )
 
-const defaultMapperTimeout = time.Minute
+const (
+	defaultMapperTimeout = time.Minute
+	// defaultOverlapNGram is the length in the rule of GPT-3.
+	defaultOverlapNGram = 13
+)
 
 // request translates the job for the client, and checks it. Only what a job.Spec cannot express is checked here.
 func (j Job) request(ctx context.Context) (r client.Request, err error) {
@@ -33,8 +39,7 @@ func (j Job) request(ctx context.Context) (r client.Request, err error) {
 		r.Deadline = time.Now().Add(j.Timeout).UTC()
 	}
 	// A step may look at what the earlier ones have set.
-	err = cmp.Or(j.setOut(&r), j.setInputs(&r), j.checkNames(), j.copySettings(&r.Spec), j.setCounting(&r.Counting), j.setWriting(&r.Spec))
-	j.setReading(&r.Reading)
+	err = cmp.Or(j.setOut(&r), j.setInputs(&r), j.checkNames(), j.copySettings(&r.Spec), j.setReading(&r.Reading), j.setOverlap(&r.Counting), j.setCounting(&r.Counting), j.setWriting(&r.Spec))
 	r.Filter.Include, r.Filter.Exclude = withSlashes(j.Include), withSlashes(j.Exclude)
 	if err = cmp.Or(err, settings.CheckNew(r.Spec)); err != nil {
 		return r, invalid(err)
@@ -87,7 +92,7 @@ func withSlashes(patterns []string) (slashed []string) {
 
 // checkNames refuses an empty name, which a spec would take for none.
 func (j Job) checkNames() error {
-	for flag, names := range map[string][]string{"field": j.Fields, "dictionary": j.Dictionary, "stopwords": j.Stopwords, "phrases": j.Phrases} {
+	for flag, names := range map[string][]string{"field": j.Fields, "dictionary": j.Dictionary, "stopwords": j.Stopwords, "phrases": j.Phrases, "overlap-field": j.OverlapFields} {
 		if slices.Contains(names, "") {
 			return fmt.Errorf("--%s is empty", flag)
 		}
@@ -113,7 +118,7 @@ func (j Job) copySettings(spec *job.Spec) error {
 	return nil
 }
 
-func (j Job) setReading(r *job.Reading) {
+func (j Job) setReading(r *job.Reading) error {
 	r.OnInvalid = cmp.Or(r.OnInvalid, job.FailOnInvalid)
 	if j.InputFormat == AutoInput {
 		r.InputFormat = job.FormatByName
@@ -125,11 +130,40 @@ func (j Job) setReading(r *job.Reading) {
 	if encoding, err := charset.ByLabel(j.Encoding); err == nil && j.Encoding != "" {
 		r.Encoding = encoding.Name
 	}
+	for _, text := range j.Where {
+		condition, err := where.Parse(text)
+		if err != nil {
+			return err
+		}
+		r.Where = append(r.Where, condition)
+	}
+	return nil
 }
+
+// setOverlap fills in the defaults of a search for overlap. Until the benchmark is read, its name stands in for its digest.
+func (j Job) setOverlap(c *job.Counting) error {
+	switch {
+	case j.Overlap == "" && (j.KeepCase || len(j.OverlapFields) > 0):
+		return errors.New("--overlap-field and --keep-case need --overlap")
+	case j.KeepCase && j.Lowercase:
+		return errors.New("--keep-case and --lowercase contradict each other: choose one")
+	case j.Overlap == planner.StandardInput:
+		return errors.New("--overlap cannot be standard input: save the benchmark as a file")
+	case j.Overlap != "":
+		c.NGram, c.Lowercase = cmp.Or(c.NGram, defaultOverlapNGram), c.Lowercase || !j.KeepCase && !c.Tokenizer.IsModel() && !j.namesModelFile()
+	}
+	return nil
+}
+
+// namesModelFile reports whether the tokenizer is a path. A misspelt name is not, so that it gets the list of names.
+func (j Job) namesModelFile() bool { return strings.ContainsAny(string(j.Tokenizer), `./\`) }
 
 func (j Job) setCounting(c *job.Counting) (err error) {
 	// The settings are checked before any file is read. Until then, the names of the lists stand in for their digests.
 	c.Dictionary, c.StopWords, c.Phrases = strings.Join(j.Dictionary, " "), strings.Join(j.Stopwords, " "), strings.Join(j.Phrases, " ")
+	if j.namesModelFile() {
+		c.Tokenizer, c.Vocabulary = job.ModelFile, string(j.Tokenizer)
+	}
 	if c.ShortestNGram == max(c.NGram, 1) {
 		c.ShortestNGram = 0
 	}
@@ -140,12 +174,12 @@ func (j Job) setCounting(c *job.Counting) (err error) {
 	case c.Mapper != "":
 		c.MapperTimeout = cmp.Or(c.MapperTimeout, defaultMapperTimeout)
 	case c.Regex != "":
-	case c.Phrases != "" && j.InputFormat != CountsInput:
+	case c.Phrases != "" && j.InputFormat != CountsInput, c.Overlap != "":
 		c.Tokenizer = cmp.Or(c.Tokenizer, job.Unicode) // Punctuation must not hide a phrase.
 	default:
 		c.Tokenizer = cmp.Or(c.Tokenizer, job.Whitespace)
 	}
-	if c.ByFile && slices.ContainsFunc(j.Inputs, isRelativePath) {
+	if c.NamesFiles() && slices.ContainsFunc(j.Inputs, isRelativePath) {
 		c.WorkingDir, err = job.ParseLocation(".")
 	}
 	return err
@@ -159,7 +193,7 @@ func (j Job) setWriting(spec *job.Spec) error {
 	w := &spec.Writing
 	w.Ranked = j.Top > 0 && j.Sort != ByWord || j.Sort == ByCount
 	// Zero leaves the number of reducers to the planner. A ranking is one file however many there are.
-	if j.Reducers == 0 && !w.Ranked {
+	if j.Reducers == 0 && !w.Ranked || j.Reducers == AutoReducers && spec.Counting.Audit() != "" {
 		spec.Reducers = 1
 	} else if j.Reducers != AutoReducers {
 		spec.Reducers = j.Reducers
@@ -181,7 +215,7 @@ func (j Job) setWriting(spec *job.Spec) error {
 // readLists reads the lists of words that travel with the job.
 func (j Job) readLists(ctx context.Context, r *client.Request) error {
 	read, err := words.ReadLists(r.Counting, words.ListFiles{
-		Dictionary: j.Dictionary, StopWords: j.Stopwords, Phrases: j.Phrases, Memory: j.resources().ForTasks(),
+		Dictionary: j.Dictionary, StopWords: j.Stopwords, Phrases: j.Phrases, Tokenizer: string(j.Tokenizer), Memory: j.resources().ForTasks(),
 		Lines: func(path string, takesCommas bool) iter.Seq2[[]byte, error] {
 			return input.ListLines(ctx, path, takesCommas)
 		},
@@ -193,6 +227,19 @@ func (j Job) readLists(ctx context.Context, r *client.Request) error {
 	// A phrase that could never be found is refused here, before any input is read.
 	_, err = words.Compile(read)
 	return invalid(err)
+}
+
+// readBenchmark reads the items that a job looks for, if it has any. They may be in a store, so this comes after the other lists.
+func (j Job) readBenchmark(ctx context.Context, files store.Store, r *client.Request) error {
+	if j.Overlap == "" {
+		return nil
+	}
+	items, err := planner.Benchmark{Path: j.Overlap, Fields: j.OverlapFields, Memory: j.resources().ForTasks(), SpillDir: j.SpillDir}.Read(ctx, files)
+	if err != nil {
+		return fmt.Errorf("--overlap: %w", err)
+	}
+	r.Counting.Overlap = r.Lists.Add(items)
+	return nil
 }
 
 // invalid makes an error, which may be nil, match ErrInvalid.

@@ -29,16 +29,29 @@ type WordCount struct {
 // Each loop over the sequence runs the job. The words are read from disk as the loop
 // goes, so there may be more of them than fit in memory.
 func Words(ctx context.Context, j Job) iter.Seq2[WordCount, error] {
-	return func(yield func(WordCount, error) bool) {
-		if j.Out != "" || j.Writer != nil || j.Format != "" || j.Compress != "" {
-			yield(WordCount{}, setup.Invalidf("a job for Words writes no files, so it cannot have Out, Writer, Format or Compress"))
-			return
-		}
+	if j.Stats || j.Overlap != "" {
+		return refusal[WordCount]("a job with Stats or Overlap has no words to yield: call Statistics or Overlaps")
+	}
+	return rowsOf(ctx, j, "", func(lines io.Reader, grouped bool, yield func(WordCount, error) bool) (bool, error) {
+		return yieldRows(result.ReadLines(lines, grouped), yield)
+	})
+}
+
+func refusal[Row any](message string) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) { yield(*new(Row), setup.Invalidf("%s", message)) }
+}
+
+// rowsOf runs a job, and has read yield the rows of its output. That returns its first error, and whether the caller is still in its loop.
+func rowsOf[Row any](ctx context.Context, j Job, format Format, read func(_ io.Reader, grouped bool, yield func(Row, error) bool) (bool, error)) iter.Seq2[Row, error] {
+	if j.Out != "" || j.Writer != nil || j.Format != "" || j.Compress != "" {
+		return refusal[Row]("a job whose rows are yielded writes no files, so it cannot have Out, Writer, Format or Compress")
+	}
+	return func(yield func(Row, error) bool) {
 		lines, writer := io.Pipe()
 		piped, counted := j, make(chan error, 1)
 		// A sum of results learns from their manifests that it has groups.
 		var grouped atomic.Bool
-		piped.Writer, piped.OnStart = writer, func(s Summary) {
+		piped.Format, piped.Writer, piped.OnStart = format, writer, func(s Summary) {
 			if grouped.Store(s.Grouped); j.OnStart != nil {
 				j.OnStart(s)
 			}
@@ -58,9 +71,9 @@ func Words(ctx context.Context, j Job) iter.Seq2[WordCount, error] {
 		_, _ = started.Peek(1) // This only waits until the job has started. The next read meets any error again.
 
 		// A job that fails may leave a line unfinished, so its own error comes first.
-		if more, err := yieldRows(result.ReadLines(started, grouped.Load()), yield); more {
+		if more, err := read(started, grouped.Load(), yield); more {
 			if err = cmp.Or(finish(), err); err != nil {
-				yield(WordCount{}, err)
+				yield(*new(Row), err)
 			}
 		}
 	}

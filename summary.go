@@ -32,6 +32,7 @@ const (
 func summarizePlan(request client.Request, plan *client.Plan) (s Summary, err error) {
 	s.SkippedNames, s.FirstSkipped, s.HasPipes = plan.Skipped, plan.FirstSkipped, plan.HasPipes()
 	s.PassedOver, s.FirstPassedOver = plan.PassedOver, plan.FirstPassedOver
+	s.LeftOutFiles = plan.LeftOut
 	// An earlier result can hold any word, and n-grams too.
 	if request.Reading.InputFormat != job.CountsInput {
 		s.UnmatchableStopwords, err = words.UnmatchableStopWords(words.Settings{Counting: request.Counting, Lists: request.Lists})

@@ -69,7 +69,7 @@ func (r *run) openSystem(ctx context.Context, abort context.CancelCauseFunc) (*s
 func (s *system) openStores(services setup.Services, request client.Request, outage *setup.Outage) (err error) {
 	// A job that stays on this machine must not depend on the AWS settings being valid.
 	var files store.Router
-	if !request.Embedded || request.Out.IsS3() || slices.ContainsFunc(request.Inputs, namesS3) {
+	if !request.Embedded || request.Out.IsS3() || namesS3(request.Counting.Overlap) || slices.ContainsFunc(request.Inputs, namesS3) {
 		if files, err = services.OpenStore(s.SpillDir, setup.ClientPatience, outage); err != nil {
 			return err
 		}

@@ -27,17 +27,19 @@ const (
 	ReplaceInvalid OnInvalid = "replace" // with U+FFFD, as Hadoop does
 )
 
-// Tokenizer is a way to cut a line into words.
+// Tokenizer is a way to cut a text into words. It may also be the path of a language model's tokenizer.json.
 type Tokenizer string
 
 // The tokenizers.
 const (
-	Whitespace  Tokenizer = "whitespace" // as Java's StringTokenizer, which Hadoop's WordCount uses
-	Space       Tokenizer = "space"      // at spaces only
-	JavaSplit   Tokenizer = "java-split" // as Java's split(" "), which also gives empty words
-	Unicode     Tokenizer = "unicode"    // at Unicode's word boundaries, without punctuation
-	Chinese     Tokenizer = "chinese"    // as Unicode, with a dictionary for Chinese
-	NoTokenizer Tokenizer = "none"       // each Span is one word
+	Whitespace  Tokenizer = "whitespace"  // as Java's StringTokenizer, which Hadoop's WordCount uses
+	Space       Tokenizer = "space"       // at spaces only
+	JavaSplit   Tokenizer = "java-split"  // as Java's split(" "), which also gives empty words
+	Unicode     Tokenizer = "unicode"     // at Unicode's word boundaries, without punctuation
+	Chinese     Tokenizer = "chinese"     // as Unicode, with a dictionary for Chinese
+	NoTokenizer Tokenizer = "none"        // each Span is one word
+	CL100K      Tokenizer = "cl100k_base" // the tokens of GPT-4, as tiktoken finds them
+	O200K       Tokenizer = "o200k_base"  // the tokens of GPT-4o and later models
 )
 
 // Span is a stretch of text.

@@ -17,7 +17,7 @@ var transcriptStep = regexp.MustCompile("(?m)^\\$ (.*)\n((?:[^$`\n].*\n)*)")
 
 func TestTheCommandsOnTheOutputPagesPrintWhatTheyShow(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"output.md", "ci.md", "hadoop.md", "hadoop.zh.md"} {
+	for _, name := range []string{"output.md", "audit.md", "ci.md", "hadoop.md", "hadoop.zh.md"} {
 		t.Run(name, func(t *testing.T) {
 			page, err := os.ReadFile(filepath.Join("..", "docs", name))
 			must(t, err)

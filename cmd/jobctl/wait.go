@@ -9,7 +9,6 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/cli"
 	"github.com/wordmill/wordmill/internal/presenting/monitor"
-	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
 	"github.com/wordmill/wordmill/internal/protocol/client"
 	"github.com/wordmill/wordmill/internal/protocol/setup"
@@ -50,11 +49,7 @@ func (c *waitCommand) Run(ctx context.Context, f *flags, streams cli.Streams) er
 			Unfetched bool `json:"unfetched,omitempty"`
 		}{summary.StatusAsJSON(status), ended.Unfetched})
 	case status.State == job.Succeeded && !c.Quiet:
-		counted := printable.Count(status.Counters.Words, summary.Noun(status))
-		if !status.Spec.LacksDistinct() {
-			counted += ", " + printable.Commas(status.Counters.Distinct) + " distinct,"
-		}
-		fmt.Fprintf(streams.Err, "Counted %s in %s\n", counted, cli.Seconds(status.Took()))
+		fmt.Fprintf(streams.Err, "%s in %s\n", summary.Outcome(summary.StatusAsJSON(status).Summary, status.Spec.Counting.CountDocuments), cli.Seconds(status.Took()))
 		if ended.Unfetched {
 			fmt.Fprintln(streams.Err, "Note: "+ended.Advice())
 		}

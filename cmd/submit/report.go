@@ -51,7 +51,7 @@ func describePlan(s wordmill.Summary) string {
 }
 
 func describeSuccess(j wordmill.Job, s wordmill.Summary) string {
-	return "Counted " + describeCounted(j, s) + " in " + cli.Seconds(s.Took) + "\n" +
+	return summary.Outcome(s, j.CountDocuments) + " in " + cli.Seconds(s.Took) + "\n" +
 		describeInput(s) + describeUnmatchable(s.UnmatchableStopwords) + describeCounters(s) + describeTasks(s) +
 		row("output", describeOut(s)+describeWritten(j, s)) + describeReport(j)
 }

@@ -3,24 +3,8 @@ package main
 import (
 	"strings"
 
-	"github.com/wordmill/wordmill"
 	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
-
-// describeCounted gives the totals in terms of what the job counted.
-func describeCounted(j wordmill.Job, s wordmill.Summary) string {
-	if s.Pruned {
-		return printable.Count(s.Words, s.Noun)
-	}
-	distinct := printable.Commas(s.Distinct) + " distinct"
-	if s.Grouped {
-		distinct += " within their groups"
-	}
-	if j.CountDocuments {
-		return printable.Count(s.Words, s.Noun) + ", each once for a document, " + distinct + ","
-	}
-	return printable.Count(s.Words, s.Noun) + ", " + distinct + ","
-}
 
 func describeUnmatchable(stopWords []string) string {
 	if len(stopWords) == 0 {

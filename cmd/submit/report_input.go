@@ -19,7 +19,23 @@ func describeInput(s wordmill.Summary) string {
 	if s.PassedOver > 0 {
 		text += row("skipped", listSome(s.FirstPassedOver, s.PassedOver)+" (passed over: files that describe a dataset hold no records)")
 	}
-	return text + describeMembers(s) + describeRecords(s)
+	return text + describeMembers(s) + describeRecords(s) + describeLeftOut(s)
+}
+
+func describeLeftOut(s wordmill.Summary) string {
+	var parts []string
+	if s.LeftOut > 0 && s.Records+s.SkippedRecords == 0 {
+		parts = append(parts, printable.Count(s.LeftOut, "document"))
+	} else if s.LeftOut > 0 {
+		parts = append(parts, printable.Count(s.LeftOut, "record"))
+	}
+	if s.LeftOutFiles > 0 {
+		parts = append(parts, printable.Count(s.LeftOutFiles, "file")+" in other partitions")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return row("left out", strings.Join(parts, " and ")+", by --where")
 }
 
 func describeMembers(s wordmill.Summary) string {

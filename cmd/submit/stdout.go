@@ -26,7 +26,7 @@ func (f *flags) AfterApply(streams cli.Streams) error {
 // resultWriter is the writer for an OUT of "-". It can be used once the job has started.
 type resultWriter struct {
 	io.Writer
-	table *cli.Table
+	table io.WriteCloser
 }
 
 // start chooses how the result is shown.
@@ -34,6 +34,9 @@ func (w *resultWriter) start(j wordmill.Job, s wordmill.Summary, stdout standard
 	switch columns, terminal := cli.Terminal(stdout.out); {
 	case !terminal:
 		w.Writer = stdout
+	case s.Audit != "" && cmp.Or(j.Format, wordmill.TSV) == wordmill.TSV:
+		w.table = cli.NewGrid(stdout)
+		w.Writer = w.table
 	case j.Top == 0 || cmp.Or(j.Format, wordmill.TSV) != wordmill.TSV || s.Grouped:
 		w.Writer = cli.PrintableLines(stdout)
 	default:

@@ -43,6 +43,8 @@ func TestATerminalGetsTextThatItCanShow(t *testing.T) {
 	wantText(t, submitOnTerminal(t, "-", "-").succeeded(t), "\\x1b[2J\t1\n磨坊\t2\n")
 	wantText(t, submitOnTerminal(t, "--top=1", "--format=jsonl", "-", "-").succeeded(t), `{"word":"磨坊","count":2}`+"\n")
 	wantText(t, submitOnTerminal(t, "--top=1", "--compress=gzip", "-", t.TempDir()).succeeded(t), "")
+	wantText(t, submitOnTerminal(t, "--stats", "--by-file", "-", "-").succeeded(t),
+		"group           documents  bytes  words  min  p50  p90  p99  max\nstandard input          1     18      3    3    3    3    3    3\n")
 	submitOnTerminal(t, "--compress=gzip", "-", "-").refused(t, 2, "--compress", "terminal")
 	submitOnTerminal(t, "--format=parquet", "-", "-").refused(t, 2, "--format parquet", "terminal")
 }

@@ -8,6 +8,8 @@ type Basis struct {
 	Mapper     string   `json:"mapper,omitempty"`
 	Dictionary string   `json:"dictionary,omitempty"`
 	Phrases    string   `json:"phrases,omitempty"`
+	Vocabulary string   `json:"vocabulary,omitempty" flag:"tokenizer"`
+	Overlap    string   `json:"overlap,omitempty"`
 	StopWords  []string `json:"stop_words,omitempty" flag:"stopwords"`
 	Lowercase  bool     `json:"lowercase,omitempty"`
 	MinLength  int      `json:"min_length,omitempty"`

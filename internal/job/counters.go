@@ -13,9 +13,11 @@ import (
 type Counters struct {
 	ReadCounters
 	MapperCounters
-	Words        uint64 `json:"words,omitempty"`
-	Distinct     uint64 `json:"distinct,omitempty"`
-	Written      uint64 `json:"written,omitempty"`
+	Words    uint64 `json:"words,omitempty"`
+	Distinct uint64 `json:"distinct,omitempty"`
+	Written  uint64 `json:"written,omitempty"`
+	// Hits is how many items of a benchmark share an n-gram with the input.
+	Hits         uint64 `json:"hits,omitempty"`
 	ShuffleBytes int64  `json:"shuffle_bytes,omitempty"`
 	OutputBytes  int64  `json:"output_bytes,omitempty"`
 }
@@ -27,6 +29,7 @@ func (c *Counters) Add(other Counters) {
 	c.Words += other.Words
 	c.Distinct += other.Distinct
 	c.Written += other.Written
+	c.Hits += other.Hits
 	c.ShuffleBytes += other.ShuffleBytes
 	c.OutputBytes += other.OutputBytes
 }
@@ -39,6 +42,10 @@ type ReadCounters struct {
 	Records        int64 `json:"records"`
 	SkippedRecords int64 `json:"skipped_records"`
 	BadRecords     int64 `json:"bad_records"`
+	// LeftOut are the records and the text files that failed a condition.
+	LeftOut int64 `json:"left_out,omitempty"`
+	// FoundConsulted has a bit for each of Reading.Consulted that some record had.
+	FoundConsulted uint32 `json:"found_consulted,omitempty"`
 	// FoundFields has a bit for each field that some record had, even as null. It is zero unless the job has several.
 	FoundFields uint32 `json:"found_fields,omitempty"`
 	// Ungrouped counts the documents that lack the field which names the group.
@@ -73,26 +80,33 @@ func (c *ReadCounters) Add(other ReadCounters) {
 	for _, name := range other.Fields.list() {
 		c.Fields.insert(name)
 	}
+	c.LeftOut += other.LeftOut
 	c.FoundFields |= other.FoundFields
+	c.FoundConsulted |= other.FoundConsulted
 	c.Ungrouped += other.Ungrouped
 }
 
-// HasFound reports whether a record was counted, and each of a job's fields was seen, also that of the group.
-func (c *ReadCounters) HasFound(fields int) bool {
-	return c.Records > 0 && c.Ungrouped < c.Documents && (fields <= 1 || bits.OnesCount32(c.FoundFields) == fields)
+// HasFound reports whether a record had something to count, and each of a job's counted and consulted fields was seen, also that of the group.
+func (c *ReadCounters) HasFound(counted, consulted int) bool {
+	return c.Records+c.LeftOut > 0 && c.Ungrouped < max(c.Documents, 1) &&
+		(counted <= 1 || bits.OnesCount32(c.FoundFields) == counted) && bits.OnesCount32(c.FoundConsulted) == consulted
 }
 
 // CheckField fails a whole job's counters if it had records, and none had one of its fields.
 // Otherwise it drops what was collected only for this check.
 func (c *ReadCounters) CheckField(reading Reading) error {
-	fields := reading.FieldList()
-	switch {
+	fields, consulted := reading.FieldList(), reading.Consulted()
+	switch unseen := bits.TrailingZeros32(^c.FoundConsulted); {
+	case c.Documents+c.LeftOut > 0 && unseen < len(consulted) && c.Fields == "":
+		return fmt.Errorf("no document has the field %q: --where and --id need records, or folders such as lang=en", consulted[unseen])
+	case c.Documents+c.LeftOut > 0 && unseen < len(consulted):
+		return fmt.Errorf("no record has the field %q: choose among %s", consulted[unseen], c.Fields)
 	case c.Documents > 0 && c.Ungrouped == c.Documents && c.Fields == "":
 		return fmt.Errorf("no document has the field %q: to count each plain text file by itself, give --by-file", reading.By)
 	case c.Documents > 0 && c.Ungrouped == c.Documents:
 		return fmt.Errorf("no record has the field %q: choose a field for --by among %s", reading.By, c.Fields)
-	case len(fields) == 0 || c.HasFound(len(fields)) || c.Records+c.SkippedRecords+c.BadRecords == 0:
-		c.FoundFields, c.Ungrouped, c.Fields = 0, 0, ""
+	case len(fields) == 0 || c.HasFound(len(fields), len(consulted)) || c.Records+c.SkippedRecords+c.BadRecords == 0:
+		c.FoundFields, c.FoundConsulted, c.Ungrouped, c.Fields = 0, 0, 0, ""
 		return nil
 	}
 	missing := fields[bits.TrailingZeros32(^c.FoundFields)%len(fields)]

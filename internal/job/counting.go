@@ -17,7 +17,14 @@ const (
 	Unicode     Tokenizer = "unicode"
 	Chinese     Tokenizer = "chinese"
 	NoTokenizer Tokenizer = "none"
+	CL100K      Tokenizer = "cl100k_base"
+	O200K       Tokenizer = "o200k_base"
+	// ModelFile stands for the tokenizer that Counting.Vocabulary names.
+	ModelFile Tokenizer = "tokenizer.json"
 )
+
+// IsModel reports whether its words are the tokens of a language model.
+func (t Tokenizer) IsModel() bool { return t == CL100K || t == O200K || t == ModelFile }
 
 // Span is a stretch of text that an n-gram, a phrase or a match may not cross.
 type Span string
@@ -49,24 +56,55 @@ type Counting struct {
 	Span Span `json:"span,omitempty"`
 
 	CountDocuments bool `json:"documents,omitempty" flag:"count"`
-	// ByFile makes a group of each file. A file below WorkingDir is named by its path from there.
+	// Stats asks for the statistics of each group's documents, in place of its words.
+	Stats bool `json:"stats,omitempty"`
+	// ByFile makes a group of each file. A result names a file below WorkingDir by its path from there.
 	ByFile     bool     `json:"by_file,omitempty"`
 	WorkingDir Location `json:"working_dir,omitempty"`
 
-	// Dictionary, StopWords and Phrases are the digests of attachments.
+	// These are the digests of attachments. Overlap holds the items of a benchmark, which the job looks for in place of counting words.
 	Dictionary string `json:"dictionary,omitempty"`
 	StopWords  string `json:"stop_words,omitempty" flag:"stopwords"`
 	Phrases    string `json:"phrases,omitempty"`
+	Vocabulary string `json:"vocabulary,omitempty" flag:"tokenizer"`
+	Overlap    string `json:"overlap,omitempty"`
+	// TokensSpanWords is true if the vocabulary can join a letter with the space after it, so that text must not be cut there.
+	TokensSpanWords bool `json:"tokens_span_words,omitempty" flag:"tokenizer"`
 	// DictionaryHasSpaces is true if a word in the dictionary holds a space, so that text must not be cut there.
 	DictionaryHasSpaces bool `json:"dictionary_has_spaces,omitempty" flag:"dictionary"`
 }
 
 // Attachments lists the digests of the files that travel with the job. Some may be empty.
-func (c Counting) Attachments() []string { return []string{c.Dictionary, c.StopWords, c.Phrases} }
+func (c Counting) Attachments() []string {
+	return []string{c.Dictionary, c.StopWords, c.Phrases, c.Vocabulary, c.Overlap}
+}
 
-// FileGroup names the group of a file's documents under ByFile. A result is always
+// Audit is a kind of result that describes documents. It is empty for one that counts words.
+type Audit string
+
+// The kinds of audit.
+const (
+	StatsAudit   Audit = "stats"
+	OverlapAudit Audit = "overlap"
+)
+
+// Audit says what the job's result holds.
+func (c Counting) Audit() Audit {
+	switch {
+	case c.Stats:
+		return StatsAudit
+	case c.Overlap != "":
+		return OverlapAudit
+	}
+	return ""
+}
+
+// NamesFiles reports whether the result may hold the names of files.
+func (c Counting) NamesFiles() bool { return c.ByFile || c.Overlap != "" }
+
+// FileName names a file in a result. A result is always
 // UTF-8, so a name that is not is put in quotes, with escapes for its invalid bytes.
-func (c Counting) FileGroup(file Location) string {
+func (c Counting) FileName(file Location) string {
 	name := string(file)
 	if c.WorkingDir != "" {
 		if relative, below := file.Below(c.WorkingDir); below {

@@ -8,7 +8,7 @@ func TestLocationsFromWindowsMeanTheSameOnAnyWorker(t *testing.T) {
 	for file, want := range map[Location]string{
 		`C:\work\books\a.txt`: "books/a.txt", `C:\work\a.zip/b/c.txt`: "a.zip/b/c.txt", `C:\workshop\a.txt`: `C:\workshop\a.txt`, `/a\b`: `/a\b`,
 	} {
-		if got := c.FileGroup(file); got != want {
+		if got := c.FileName(file); got != want {
 			t.Errorf("%s is in the group %q, want %q", file, got, want)
 		}
 	}

@@ -1,5 +1,7 @@
 package job
 
+import "slices"
+
 // OnInvalid says what to do with bytes that are not text.
 type OnInvalid string
 
@@ -21,8 +23,21 @@ const (
 	CountsInput InputFormat = "counts"
 )
 
-// MaxFields is how many fields of a record a job may count.
-const MaxFields = 32
+const (
+	// MaxFields is how many fields of a record a job may count.
+	MaxFields = 32
+	// MaxConditions is how many conditions it may set.
+	MaxConditions = 24
+)
+
+// Condition is something that must be true of a record's field. Package where parses and tests it.
+type Condition struct {
+	Field    string `json:"field"`
+	Operator string `json:"operator"`
+	Value    string `json:"value"`
+	// IsText says that the value is compared letter by letter, even if it looks like a number.
+	IsText bool `json:"is_text,omitempty"`
+}
 
 // Reading says how the input's bytes become text.
 type Reading struct {
@@ -39,6 +54,20 @@ type Reading struct {
 	// Records is the list inside a JSON object whose items are the records.
 	Records           string `json:"records,omitempty"`
 	AllowMissingField bool   `json:"allow_missing_field,omitempty"`
+	// Where leaves out the records that fail any of these.
+	Where []Condition `json:"where,omitempty"`
+	// ID is the field that names a record in a search for overlap.
+	ID string `json:"id,omitempty"`
+}
+
+// Consulted lists the fields of Where and ID, each once.
+func (r Reading) Consulted() (fields []string) {
+	for _, condition := range append(slices.Clip(r.Where), Condition{Field: r.ID}) {
+		if condition.Field != "" && !slices.Contains(fields, condition.Field) {
+			fields = append(fields, condition.Field)
+		}
+	}
+	return fields
 }
 
 // FieldList lists all the fields that are counted.

@@ -20,5 +20,7 @@ type Sketching struct {
 // Prunes reports whether the job leaves out rare words before it counts.
 func (s Spec) Prunes() bool { return s.Sketch != Sketching{} }
 
-// LacksDistinct reports whether the job does not know how many different words there are. One that prunes only singles can count those.
-func (s Spec) LacksDistinct() bool { return s.Prunes() && !s.Traits().CanPruneSingles }
+// LacksDistinct reports whether the job does not know how many different words there are. One that prunes only singles can count those, and an audit counts none.
+func (s Spec) LacksDistinct() bool {
+	return s.Prunes() && !s.Traits().CanPruneSingles || s.Counting.Audit() != ""
+}

@@ -11,8 +11,8 @@ type Traits struct {
 	TextSpan, RecordSpan Span
 	// Indivisible is the most of a plain text that one task must see whole. It is empty if that is one word.
 	Indivisible Span
-	// NeedsDocuments says that the counts depend on where documents begin and end.
-	NeedsDocuments bool
+	// NeedsDocuments says that the counts depend on where documents begin and end, and Verbatim that they would change if a text got a line end.
+	NeedsDocuments, Verbatim bool
 	// These say that a first pass over the input would be of use, and would leave the result exact.
 	// It can find the n-grams that are too rare for the result, or else the whole texts that occur only once.
 	CanPruneRare, CanPruneSingles bool
@@ -29,6 +29,10 @@ func (s Spec) Traits() Traits {
 
 	t := Traits{TextSpan: Line, RecordSpan: Line}
 	switch {
+	case c.Overlap != "", c.Tokenizer.IsModel() && c.NGram > 1:
+		t.HasSpans, t.TextSpan, t.RecordSpan = true, Document, Document
+	case c.Tokenizer.IsModel():
+		t.TextSpan, t.RecordSpan = Document, Document
 	case c.Regex != "":
 		t.HasSpans = true
 	case c.NGram > 1, c.Tokenizer == NoTokenizer:
@@ -43,14 +47,15 @@ func (s Spec) Traits() Traits {
 		t.TextSpan, t.RecordSpan = cmp.Or(c.Span, t.TextSpan), cmp.Or(c.Span, t.RecordSpan)
 		t.Indivisible = t.TextSpan
 	}
-	if c.CountDocuments {
+	if c.CountDocuments || c.Stats || c.TokensSpanWords {
 		t.Indivisible = Document
 	}
-	t.NeedsDocuments = c.CountDocuments || s.Grouped() || t.RecordSpan != Line
+	t.Verbatim = c.Stats || c.Tokenizer.IsModel()
+	t.NeedsDocuments = c.CountDocuments || s.Grouped() || t.RecordSpan != Line || t.Verbatim
 
 	// Only n-grams and whole texts are so seldom repeated that a second pass pays. They also rule out a mapper,
 	// which might print something else the second time, and earlier results. A sketch has one floor, so it cannot serve groups.
-	if !s.Grouped() {
+	if !s.Grouped() && c.Audit() == "" {
 		t.CanPruneRare = c.NGram > 1 && (s.Writing.Top > 0 || s.Writing.MinCount > 1)
 		countsAll := c.StopWords == "" && c.MinLength == 0 && c.Phrases == ""
 		t.CanPruneSingles = c.Tokenizer == NoTokenizer && c.NGram <= 1 && s.Writing.MinCount > 1 && countsAll && s.Reading.InputFormat != CountsInput

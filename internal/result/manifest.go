@@ -21,6 +21,8 @@ const manifestVersion = 1
 type Manifest struct {
 	Version int         `json:"version"`
 	Edition job.Edition `json:"edition"`
+	// Audit is set if the rows are not words with their counts.
+	Audit job.Audit `json:"audit,omitempty"`
 	// Reading says how the input became text. It may differ among results that are added up.
 	Reading job.Reading `json:"reading"`
 	// Basis is nil for a sum of results of which none had one.
@@ -51,11 +53,11 @@ type PartSize struct {
 // NewManifest describes the result of a job whose tasks have all committed.
 func NewManifest(spec job.Spec, counters job.Counters, parts []job.Handle) Manifest {
 	m := Manifest{
-		Version: manifestVersion, Edition: spec.Edition, Reading: spec.Reading, Basis: basisOf(spec, counters),
+		Version: manifestVersion, Edition: spec.Edition, Audit: spec.Counting.Audit(), Reading: spec.Reading, Basis: basisOf(spec, counters),
 		Grouped: spec.Grouped(), Ranked: spec.Writing.Ranked,
 		Totals: Totals{Documents: counters.Documents, Words: counters.Words, Written: counters.Written},
 	}
-	if !spec.Traits().CanPruneRare {
+	if !spec.Traits().CanPruneRare && m.Audit == "" {
 		m.Totals.Distinct = &counters.Distinct
 	}
 	own, earlier := m.cutBy(spec.Writing), spec.Summed.Cut
@@ -88,7 +90,8 @@ func basisOf(spec job.Spec, counters job.Counters) *job.Basis {
 	}
 	c := spec.Counting
 	b := &job.Basis{
-		Tokenizer: c.Tokenizer, Regex: c.Regex, Dictionary: c.Dictionary, Phrases: c.Phrases, StopWords: withDigest(nil, c.StopWords),
+		Tokenizer: c.Tokenizer, Regex: c.Regex, Dictionary: c.Dictionary, Phrases: c.Phrases, Vocabulary: c.Vocabulary, Overlap: c.Overlap,
+		StopWords: withDigest(nil, c.StopWords),
 		Lowercase: c.Lowercase, MinLength: c.MinLength, NGram: c.NGram, ShortestNGram: c.ShortestNGram,
 		CountDocuments: c.CountDocuments, By: spec.Reading.By, ByFile: c.ByFile,
 	}

@@ -65,6 +65,9 @@ func listParts(ctx context.Context, files store.Store, at job.Location) (parts [
 	if fault := f.fault(); fault != "" {
 		return nil, nil, fmt.Errorf("a complete result %w in %s, because %s", store.ErrNotFound, at, fault)
 	}
+	if err := f.manifest.checkCounts(at); err != nil {
+		return nil, nil, err
+	}
 	for number := range len(f.chosen) {
 		parts = append(parts, f.chosen[number])
 	}

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,7 @@ type Described struct {
 func Sum(spec job.Spec, results []Described, files int64) (job.Spec, error) {
 	var first *Described
 	for _, r := range results {
-		if err := r.checkCut(spec, files); err != nil {
+		if err := cmp.Or(r.checkCounts(r.At), r.checkCut(spec, files)); err != nil {
 			return spec, err
 		}
 		switch {
@@ -62,6 +63,9 @@ func differ(a, b Described, in string) error {
 // basisAfter returns the basis that the result has once a sum has applied its own settings to each row.
 func (r Described) basisAfter(c job.Counting) (job.Basis, error) {
 	b := *r.Basis
+	if b.Tokenizer.IsModel() && c.Lowercase {
+		return b, fmt.Errorf("%s counts a model's tokens, which would be others in lower case: leave out --lowercase", r.At)
+	}
 	if c.Lowercase && !b.Lowercase {
 		switch {
 		case b.CountDocuments:

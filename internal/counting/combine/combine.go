@@ -5,7 +5,7 @@
 // as a run. At the end the spills are merged.
 //
 // On their way to the table, words may pass through a Distinct, to count documents, and a Grouper, to
-// count by group. A job that needs neither may get its words from a Pieces.
+// count by group. A job that needs neither may get its words from a Pieces. In an audit, the table gets only the keys of a Lengths or an Overlaps.
 package combine
 
 import (

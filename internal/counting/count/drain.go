@@ -62,12 +62,21 @@ func (t *Table) DrainUnsorted(emit func(word []byte, count uint64) error) error 
 	slots = slots[:packShort(slots)]
 	// In the order of their hashes, the words would pile up at one end of any table that they are added to.
 	step, at := scatteringStep(len(slots)), 0
-	for range slots {
-		if err := emit(slots[at].key[:slots[at].key[maxShort]-1], slots[at].count); err != nil {
-			return err
+	var offsets [2 * drainStep]uint32
+	for left := len(slots); left > 0; left -= len(offsets) {
+		some := offsets[:min(left, len(offsets))]
+		for i := range some {
+			some[i] = uint32(at * shortSlotSize)
+			if at += step; at >= len(slots) {
+				at -= len(slots)
+			}
 		}
-		if at += step; at >= len(slots) {
-			at -= len(slots)
+		prefetch(t.short.slots.bytes(), some, shortSlotSize-1)
+		for _, offset := range some {
+			slot := &slots[offset/shortSlotSize]
+			if err := emit(slot.key[:slot.key[maxShort]-1], slot.count); err != nil {
+				return err
+			}
 		}
 	}
 	for offset, word := range t.long.records {

@@ -3,6 +3,8 @@ package count
 import (
 	"fmt"
 	"unsafe"
+
+	"github.com/wordmill/wordmill/internal/support/hugepage"
 )
 
 // mapFrom is the size from which an array is mapped from the system. A mapping
@@ -12,7 +14,7 @@ const mapFrom = 512 << 10
 
 // hugePage is the size of a huge page. A mapping can take up to that much
 // more memory than the part of it that is used.
-const hugePage = 2 << 20
+const hugePage = hugepage.Size
 
 // arrayPadding lets the sort load a key from anywhere in a word.
 const arrayPadding = maxShort + 1

@@ -1,15 +1,17 @@
 package count
 
-import "golang.org/x/sys/unix"
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/wordmill/wordmill/internal/support/hugepage"
+)
 
 func mapMemory(size int) ([]byte, error) {
 	memory, err := unix.Mmap(-1, 0, mappedSize(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, err
 	}
-	// With small pages nearly every probe would miss the TLB. If the kernel
-	// refuses huge pages, counting is slower but still right.
-	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE)
+	hugepage.Advise(memory)
 	return memory, nil
 }
 

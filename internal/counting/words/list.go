@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/wordmill/wordmill/internal/counting/words/bpe"
 	"github.com/wordmill/wordmill/internal/job"
 )
 
@@ -32,12 +33,26 @@ func (l Lists) Free() {
 	}
 }
 
+// Add keeps a list, and returns its digest. An empty list is as none, and has no digest.
+func (l Lists) Add(list []byte) (digest string) {
+	if len(list) > 0 {
+		digest = Digest(list)
+		l[digest] = list
+	}
+	return digest
+}
+
+// processOverhead is what a process needs besides its lists.
+const processOverhead = 128 << 20
+
 // Digest names a list by its content.
 func Digest(list []byte) string { return fmt.Sprintf("%x", sha256.Sum256(list)) }
 
 // ListFiles names the files of a job's lists, and says how to read them.
 type ListFiles struct {
 	Dictionary, StopWords, Phrases []string
+	// Tokenizer is a model's file, if the job has one.
+	Tokenizer string
 	// Lines yields the lines of a file in UTF-8. It refuses a CSV file unless the list takes commas.
 	Lines func(path string, takesCommas bool) iter.Seq2[[]byte, error]
 	// Memory is the most that a list may take, together with what is compiled from it.
@@ -67,10 +82,14 @@ func ReadLists(c job.Counting, files ListFiles) (Settings, error) {
 		if err != nil {
 			return Settings{}, fmt.Errorf("%s %w", kind.flag, err)
 		}
-		if *kind.digest = ""; len(list) > 0 {
-			*kind.digest = Digest(list)
-			lists[*kind.digest] = list
+		*kind.digest = lists.Add(list)
+	}
+	if c.Tokenizer == job.ModelFile {
+		vocabulary, err := readVocabulary(files.Tokenizer, files.Memory)
+		if err != nil {
+			return Settings{}, fmt.Errorf("--tokenizer %w", err)
 		}
+		c.Vocabulary, c.TokensSpanWords = lists.Add(vocabulary.Encode()), !bpe.NewCuts(vocabulary).CutsAfterWords()
 	}
 	c.DictionaryHasSpaces = hasSpaces(lists[c.Dictionary])
 	return Settings{c, lists}, nil
@@ -114,9 +133,8 @@ func (f ListFiles) read(kind listKind) (list []byte, _ error) {
 		list = append(list[:start], found...)
 	}
 	if need > f.Memory {
-		// Reading the input may take half of a task's memory, and the process needs some of its own.
-		const overhead = 128 << 20
-		return nil, fmt.Errorf("%s: the list takes more memory than the job has: raise --memory to %dMiB", kind.paths[0], (2*need+overhead)>>20)
+		// Reading the input may take half of a task's memory.
+		return nil, fmt.Errorf("%s: the list takes more memory than the job has: raise --memory to %dMiB", kind.paths[0], (2*need+processOverhead)>>20)
 	}
 	return list, nil
 }

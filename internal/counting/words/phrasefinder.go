@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
+
+	"github.com/wordmill/wordmill/internal/support/hugepage"
 )
 
 // phraseFinder is the sequencer of a set of phrases. It gathers a few thousand words, and then searches
@@ -39,7 +41,7 @@ type candidate struct {
 func newPhraseFinder(phrases *phraseSet, sink Sink) *phraseFinder {
 	return &phraseFinder{
 		phrases: phrases, sink: sink, joined: make([]byte, 0, joinedSize+2*(phrases.longest+1)+Padding),
-		starts: []uint32{0}, sums: []uint64{0}, counts: make([]uint32, len(phrases.ends)),
+		starts: []uint32{0}, sums: []uint64{0}, counts: hugepage.Make[uint32](len(phrases.ends)),
 	}
 }
 
@@ -121,7 +123,7 @@ func (f *phraseFinder) search() error {
 		last := min(f.searched+batchSize, words)
 		for _, anchor := range f.phrases.anchors {
 			try := f.tryPhrases
-			if anchor >= minAnchored {
+			if !f.phrases.isOwnAnchor(anchor) {
 				try = f.tryAnchors
 			}
 			if err := try(f.filter(anchor, last)); err != nil {
@@ -139,12 +141,15 @@ func (f *phraseFinder) search() error {
 
 // filter returns the sequences of one length that may be anchors, among those that end at the new words up to last.
 func (f *phraseFinder) filter(length, last int) []candidate {
-	found, power := f.filtered[:0], f.phrases.powers[length]
-	for first := max(f.searched+1, length); first <= last; first += 64 {
-		ends, starts := f.sums[first:min(first+64, last+1)], f.sums[first-length:]
-		for passed := f.phrases.filter.mayHaveEach(starts, ends, power); passed != 0; passed &= passed - 1 {
-			i := bits.TrailingZeros64(passed)
-			found = append(found, candidate{ends[i] - starts[i]*power, uint32(first + i), uint32(length)})
+	filter, stride := f.phrases.filterOf(length)
+	found, tested, powers := f.filtered[:0], length+1-stride, f.phrases.powers
+	for first := max(f.searched+1, length); first <= last; first += 64 * stride {
+		ends := f.sums[first:min(first+64*stride, last+1)]
+		for passed := filter.mayHaveEach(f.sums[first-tested:], ends, powers[tested], stride); passed != 0; passed &= passed - 1 {
+			from := first + stride*bits.TrailingZeros64(passed)
+			for end := from; end < min(from+stride, last+1); end++ {
+				found = append(found, candidate{f.sums[end] - f.sums[end-length]*powers[length], uint32(end), uint32(length)})
+			}
 		}
 	}
 	f.filtered = found
@@ -158,7 +163,7 @@ func (f *phraseFinder) tryAnchors(anchors []candidate) error {
 	for i, anchor := range anchors {
 		for tag, at := lengths.first(anchor.hash); lengths[at].value != 0; at = lengths.find(tag, at+1) {
 			// A length that came from a longer or shorter anchor, by a collision, must not be tried twice.
-			if length := lengths[at].value; length <= anchor.end && anchorOf(int(length)) == int(anchor.length) {
+			if length := lengths[at].value; length <= anchor.end && f.phrases.anchorOf(int(length)) == int(anchor.length) {
 				f.extended = append(f.extended, candidate{f.phrases.hashOfLast(f.sums[:anchor.end+1], int(length)), anchor.end, length})
 			}
 		}

@@ -6,7 +6,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
-	"slices"
+
+	"github.com/wordmill/wordmill/internal/support/hugepage"
 )
 
 // The hashes differ in each process, so that no input can be made to collide. A collision would only cost time.
@@ -45,7 +46,7 @@ func nextSum(sum, word uint64) uint64 { return (sum + word) * hashBase }
 // hashFilter is a Bloom filter that sets three bits of one element for each hash.
 type hashFilter []uint64
 
-func newHashFilter(hashes int) hashFilter { return make(hashFilter, hashes/2+1) }
+func newHashFilter(hashes int) hashFilter { return hugepage.Make[uint64](hashes/2 + 1) }
 
 // filterMasks holds some choices of three bits. Looking one up is faster than making it.
 var filterMasks = func() (masks [1 << 10]uint64) {
@@ -66,21 +67,23 @@ func (f hashFilter) add(hash uint64) {
 	f[at] |= mask
 }
 
-// mayHaveEach tests up to 64 sequences, given the sums at their starts and ends, and returns a bit for each.
+// mayHaveEach tests every stride-th sequence, up to 64 of them, given the sums at their starts and ends. It returns a bit for each.
 // Its loop neither branches nor stores, so that its cache misses overlap.
-func (f hashFilter) mayHaveEach(starts, ends []uint64, power uint64) (passed uint64) {
+func (f hashFilter) mayHaveEach(starts, ends []uint64, power uint64, stride int) (passed uint64) {
 	starts = starts[:len(ends)]
-	for i, end := range slices.Backward(ends) {
-		at, mask := f.place(end - starts[i]*power)
+	for i := (len(ends) - 1) / stride * stride; i >= 0; i -= stride {
+		at, mask := f.place(ends[i] - starts[i]*power)
 		passed = 2*passed + uint64(isBelow(uint(mask&^f[at]), 1))
 	}
 	return passed
 }
 
 // hashIndex holds values above zero under the upper halves of their hashes, with open addressing.
-type hashIndex []struct{ tag, value uint32 }
+type hashIndex []taggedValue
 
-func newHashIndex(values int) hashIndex { return make(hashIndex, 2*values+1) }
+type taggedValue struct{ tag, value uint32 }
+
+func newHashIndex(values int) hashIndex { return hugepage.Make[taggedValue](2*values + 1) }
 
 // find returns the first slot, starting from at, that is free or has the tag.
 func (x hashIndex) find(tag uint32, at int) int {
@@ -94,8 +97,10 @@ func (x hashIndex) find(tag uint32, at int) int {
 	}
 }
 
+func tagOf(hash uint64) uint32 { return uint32(hash >> 32) }
+
 func (x hashIndex) first(hash uint64) (tag uint32, at int) {
-	tag = uint32(hash >> 32)
+	tag = tagOf(hash)
 	return tag, x.find(tag, x.home(hash))
 }
 

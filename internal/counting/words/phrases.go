@@ -11,11 +11,26 @@ import (
 const minAnchored, longAnchor = 4, 8
 
 // anchorOf returns the number of words in the anchor of a phrase that has so many.
-func anchorOf(length int) int {
-	if length >= longAnchor {
+func (p *phraseSet) anchorOf(length int) int {
+	switch {
+	case p.isOwnAnchor(length):
+		return length
+	case length >= longAnchor:
 		return longAnchor
 	}
-	return min(length, minAnchored)
+	return minAnchored
+}
+
+func (p *phraseSet) isOwnAnchor(length int) bool { return length < minAnchored || length == p.nGram }
+
+// filterOf returns the filter for the anchors of some length. One test serves for stride anchors in a row,
+// since that filter holds the shorter sequences that so many neighbours have in common.
+func (p *phraseSet) filterOf(anchor int) (_ hashFilter, stride int) {
+	filter := p.filter
+	if anchor == p.nGram {
+		filter = p.nGramFilter
+	}
+	return filter, max(anchor/3, 1)
 }
 
 // phraseSet answers which phrases end at some word of a text.
@@ -36,6 +51,12 @@ type phraseSet struct {
 	lengths, ends hashIndex
 	// powers holds those of the polynomial's base, up to the most words in a phrase.
 	powers []uint64
+
+	// In a benchmark, text holds the items, and most phrases are their n-grams, which overlap. Those have nGram words, and a filter of their own.
+	nGram       int
+	nGramFilter hashFilter
+	// startsAt reports whether the phrase that ends at one place in text starts at another.
+	startsAt func(start, end int) bool
 }
 
 // bytesPerEntry is what the indexes of a list take for each of its entries.
@@ -58,6 +79,7 @@ func newPhraseSet(list []byte, tokenizer func(Sink) Scanner) (*phraseSet, error)
 		text: make([]byte, 0, len(list)+Padding), powers: []uint64{1},
 		filter: newHashFilter(count), lengths: newHashIndex(count), ends: newHashIndex(count),
 	}
+	p.startsAt = func(start, _ int) bool { return start == 0 || p.text[start-1] == '\n' }
 	var line []byte
 	var sums []uint64
 	scanner := tokenizer(func(batch Batch) error {
@@ -99,29 +121,42 @@ func (p *phraseSet) index(start int, sums []uint64) {
 	}
 	p.text[len(p.text)-1], p.longest = '\n', max(p.longest, len(phrase))
 	p.ends.add(sums[length], uint32(len(p.text)-1))
+	p.addAnchor(sums)
+}
+
+func (p *phraseSet) growPowers(length int) {
 	for len(p.powers) <= length {
 		p.powers = append(p.powers, p.powers[len(p.powers)-1]*hashBase)
 	}
+}
 
-	anchor := anchorOf(length)
+// addAnchor takes the sums before, between and after the words of a phrase.
+func (p *phraseSet) addAnchor(sums []uint64) {
+	length := len(sums) - 1
+	p.growPowers(length)
+	anchor := p.anchorOf(length)
 	if !slices.Contains(p.anchors, anchor) {
 		p.anchors = append(p.anchors, anchor)
 	}
-	hash := p.hashOfLast(sums, anchor)
-	if p.filter.add(hash); anchor >= minAnchored {
-		p.lengths.add(hash, uint32(length))
+	filter, stride := p.filterOf(anchor)
+	for dropped := range stride {
+		filter.add(p.hashOfLast(sums[:len(sums)-dropped], anchor+1-stride))
+	}
+	if !p.isOwnAnchor(anchor) {
+		p.lengths.add(p.hashOfLast(sums, anchor), uint32(length))
 	}
 }
 
-// find returns the slot of a phrase in ends.
+// find returns the slot of a phrase in ends, or else the free one where it belongs.
 func (p *phraseSet) find(hash uint64, phrase []byte) (slot int, found bool) {
-	for tag, at := p.ends.first(hash); p.ends[at].value != 0; at = p.ends.find(tag, at+1) {
+	tag, at := p.ends.first(hash)
+	for ; p.ends[at].value != 0; at = p.ends.find(tag, at+1) {
 		end := int(p.ends[at].value)
-		if start := end - len(phrase); start >= 0 && bytes.Equal(p.text[start:end], phrase) && (start == 0 || p.text[start-1] == '\n') {
+		if start := end - len(phrase); start >= 0 && bytes.Equal(p.text[start:end], phrase) && p.startsAt(start, end) {
 			return at, true
 		}
 	}
-	return 0, false
+	return at, false
 }
 
 // hashOfLast returns the hash of the last n words that went into sums.

@@ -8,7 +8,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 )
 
-// A piece is the text between two blanks. Pieces are found at the speed of memory, and few of them are
+// A piece is the text between two blanks, or between two cuts of a language model. Pieces are found at the speed of memory, and few of them are
 // new. So a tokenizer whose words depend only on their piece need cut and spell each distinct piece only once.
 // Where the order of the words matters, a pieceCache remembers them. Elsewhere the pieces are counted first, and then given to a PieceCutter.
 
@@ -19,19 +19,18 @@ const maxPiece = 128
 // A long piece need not be held whole, as text in some scripts has no blanks at all.
 type pieceScanner struct {
 	pieces    Scanner
-	short     Sink
 	tokenizer Scanner
 	// whole takes the blocks that are nearly all ASCII, if the tokenizer cuts those faster than their pieces can be looked up.
 	whole Scanner
 }
 
-// newPieceScanner takes a function that makes the Scanner of all pieces. That may put empty ones among them.
+// newPieceScanner takes a function that makes the Scanner of all pieces between blanks. That may put empty ones among them.
 func (r *Rules) newPieceScanner(split func(*separators, Sink) Scanner, short Sink, tokenizer, whole Scanner) Scanner {
-	s := &pieceScanner{short: short, tokenizer: tokenizer}
+	s := &pieceScanner{tokenizer: tokenizer}
 	if r.fastOnASCII {
 		s.whole = whole
 	}
-	s.pieces = split(whitespace, s.divide)
+	s.pieces = split(whitespace, func(pieces Batch) error { return dividePieces(pieces, short, tokenizer) })
 	return s
 }
 
@@ -57,21 +56,21 @@ func isNearlyASCII(text []byte) bool {
 	return others <= len(text)/256
 }
 
-func (s *pieceScanner) divide(batch Batch) error {
+func dividePieces(batch Batch, short Sink, tokenizer Scanner) error {
 	from := 0
 	for i, pos := range batch.Positions {
 		if pos.End-pos.Start <= maxPiece {
 			continue
 		}
-		if err := s.short(batch.slice(from, i)); err != nil {
+		if err := short(batch.slice(from, i)); err != nil {
 			return err
 		}
-		if _, err := s.tokenizer.Scan(batch.Text[pos.Start:pos.End], true); err != nil {
+		if _, err := tokenizer.Scan(batch.Text[pos.Start:pos.End], true); err != nil {
 			return err
 		}
 		from = i + 1
 	}
-	return s.short(batch.slice(from, len(batch.Positions)))
+	return short(batch.slice(from, len(batch.Positions)))
 }
 
 // PieceCutter turns counted pieces into counted words.
@@ -81,13 +80,15 @@ type PieceCutter struct {
 	// texts gathers the pieces that have each of the low counts, since a tokenizer is faster on a long text. count is that of the text being cut.
 	texts [8][]byte
 	count uint64
+	// alone says that pieces cannot be gathered, since a blank does not keep them apart.
+	alone bool
 }
 
 // NewPieceCutter returns a PieceCutter for the pieces of NewPieceScanner.
 func (r *Rules) NewPieceCutter(sink Sink) *PieceCutter {
-	c := &PieceCutter{words: Collector{Sink: sink}}
+	c := &PieceCutter{words: Collector{Sink: sink}, alone: r.model != nil}
 	c.tokenizer = r.newTokenizer(job.Line, func(batch Batch) error {
-		if c.count == 1 {
+		if c.count == 1 && !c.alone {
 			return sink(batch)
 		}
 		for _, pos := range batch.Positions {
@@ -102,6 +103,11 @@ func (r *Rules) NewPieceCutter(sink Sink) *PieceCutter {
 
 // Add takes a piece that occurs count times.
 func (c *PieceCutter) Add(piece []byte, count uint64) error {
+	if c.alone {
+		c.count = count
+		_, err := c.tokenizer.Scan(piece, true)
+		return err
+	}
 	last := uint64(len(c.texts))
 	text := &c.texts[min(count, last)-1]
 	*text = append(append(slices.Grow(*text, len(piece)+1+Padding), piece...), ' ')

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"unicode/utf8"
 
+	"github.com/wordmill/wordmill/internal/counting/words/bpe"
 	"github.com/wordmill/wordmill/internal/counting/words/chars"
 	"github.com/wordmill/wordmill/internal/counting/words/lexicon"
 	"github.com/wordmill/wordmill/internal/counting/words/regex"
@@ -32,7 +33,12 @@ func (s Settings) Memory() int64 {
 	if s.Regex != "" {
 		size += regex.Memory
 	}
-	if s.NGram > 1 {
+	if s.Tokenizer.IsModel() {
+		size += bpe.Memory(s.vocabulary())
+	}
+	if s.Overlap != "" {
+		size += benchmarkMemory(s.Lists[s.Overlap], s.Counting)
+	} else if s.NGram > 1 {
 		size += MaxLength
 	}
 	return size + phrasesMemory(s.Lists[s.Phrases])
@@ -42,10 +48,13 @@ func (s Settings) Memory() int64 {
 type Rules struct {
 	// Memory is that of their Settings.
 	Memory int64
+	// Benchmark is set in a job that looks for overlap. Its scanners give only the n-grams of that.
+	Benchmark *Benchmark
 
 	// tokenizer finds the words. takesWhole says that it needs each line, paragraph or document in one piece.
 	tokenizer             scannerMaker
 	takesWhole            bool
+	model                 *bpe.Model
 	lowercase, normalizes bool
 	// These come from the Tokenizer.
 	separators              *separators
@@ -76,7 +85,13 @@ func Compile(s Settings) (_ *Rules, err error) {
 	if r.lowercase || r.normalizes {
 		r.spelling = spelling{chars.Load()}
 	}
-	if r.tokenizer, err = tokenizer.load(s, r.spelling); err != nil {
+	if s.Tokenizer.IsModel() {
+		r.model, err = loadModel(s)
+		r.tokenizer = func(_ job.Span, sink Sink) Scanner { return newTokenScanner(r.model, sink) }
+	} else {
+		r.tokenizer, err = tokenizer.load(s, r.spelling)
+	}
+	if err != nil {
 		return nil, err
 	}
 	r.leftOut = wordFilter{make(wordSet, bytes.Count(stopWords, []byte("\n"))), s.MinLength}
@@ -93,6 +108,11 @@ func Compile(s Settings) (_ *Rules, err error) {
 		}
 		if r.phrases, err = newPhraseSet(s.Lists[s.Phrases], func(sink Sink) Scanner { return r.newTokenizer(job.Line, sink) }); err != nil {
 			return nil, fmt.Errorf("--phrases: %w", err)
+		}
+	}
+	if s.Overlap != "" {
+		if r.Benchmark, err = newBenchmark(s.Lists[s.Overlap], max(s.NGram, 1), r.WithCache(mostCacheMemory).newWordScanner); err != nil {
+			return nil, fmt.Errorf("--overlap: %w", err)
 		}
 	}
 	return r, nil
@@ -124,6 +144,8 @@ func (r *Rules) NewScannerWithin(span job.Span, sink Sink) Scanner {
 			sink = spellingRows(r.unspaced, sink)
 		}
 		sequences = newPhraseFinder(r.phrases, sink)
+	case r.Benchmark != nil:
+		sequences = newPhraseFinder(r.Benchmark.grams, sink)
 	case r.longestNGram > 1:
 		sequences = newNGramFinder(r.shortestNGram, r.longestNGram, r.leftOut, sink)
 	case r.takesWhole:
@@ -182,10 +204,15 @@ func (r *Rules) WithCache(memory int64) *Rules {
 }
 
 // CountsPieces reports whether NewPieceScanner may take the place of NewScanner, if the order of the words does not matter.
-func (r *Rules) CountsPieces() bool { return r.cutsPieces && r.phrases == nil && r.longestNGram <= 1 }
+func (r *Rules) CountsPieces() bool {
+	return r.cutsPieces && r.phrases == nil && r.Benchmark == nil && r.longestNGram <= 1
+}
 
 // NewPieceScanner returns a Scanner that leaves the costly part of a text in pieces, for a PieceCutter. It hands the words of the rest to words.
 func (r *Rules) NewPieceScanner(pieces, words Sink) Scanner {
+	if r.model != nil {
+		return &modelScanner{tokens: newTokenScanner(r.model, words), short: pieces}
+	}
 	tokenizer := r.newTokenizer(job.Line, words)
 	return r.newPieceScanner(newSplitter, pieces, tokenizer, tokenizer)
 }

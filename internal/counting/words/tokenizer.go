@@ -3,6 +3,7 @@ package words
 import (
 	"slices"
 
+	"github.com/wordmill/wordmill/internal/counting/words/bpe"
 	"github.com/wordmill/wordmill/internal/counting/words/regex"
 	"github.com/wordmill/wordmill/internal/job"
 )
@@ -24,6 +25,8 @@ type Tokenizer struct {
 	// normalizes says that it gives each word one spelling, and takesWhole that it needs each span in one piece.
 	normalizes, takesWhole bool
 	load                   func(Settings, spelling) (scannerMaker, error)
+	// A language model has a vocabulary in place of load.
+	builtIn []byte
 }
 
 type scannerMaker func(job.Span, Sink) Scanner
@@ -62,6 +65,9 @@ var Tokenizers = []Tokenizer{
 			return func(span job.Span, sink Sink) Scanner { return newWholeScanner(span, withoutBlanks(sink)) }, nil
 		},
 	},
+	modelTokenizer(job.CL100K, "finds the tokens of GPT-4 and GPT-3.5", bpe.CL100K),
+	modelTokenizer(job.O200K, "finds the tokens of GPT-4o and later models", bpe.O200K),
+	modelTokenizer(job.ModelFile, "finds the tokens of a language model", nil),
 }
 
 // matching is the Tokenizer of a job with a regular expression. Its cost is for many short matches.
@@ -88,7 +94,7 @@ func TokenizerOf(c job.Counting) *Tokenizer {
 		return &matching
 	}
 	// A dictionary may cut the same characters one way in a phrase and another way in a sentence, which would hide the phrase.
-	if c.Tokenizer == job.Chinese && c.Phrases != "" {
+	if c.Tokenizer == job.Chinese && (c.Phrases != "" || c.Overlap != "") {
 		c.Tokenizer = job.Unicode
 	}
 	return &Tokenizers[max(slices.IndexFunc(Tokenizers, func(t Tokenizer) bool { return t.Name == c.Tokenizer }), 0)]

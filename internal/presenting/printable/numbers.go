@@ -27,3 +27,11 @@ func Count(n any, thing string) string {
 
 // Size gives a number of bytes in a round unit.
 func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+
+// Percent gives a share to one decimal place. Only all is 100%, and only nothing is 0%.
+func Percent(share float64) string {
+	if share > 0 && share < 1 {
+		share = min(max(share, 0.001), 0.999)
+	}
+	return fmt.Sprintf("%.1f%%", 100*share)
+}

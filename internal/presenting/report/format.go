@@ -23,6 +23,7 @@ var functions = template.FuncMap{
 	"capital":  func(text string) string { return strings.ToUpper(text[:1]) + text[1:] },
 	"size":     printable.Size,
 	"duration": Duration,
+	"percent":  printable.Percent,
 	"ago":      humanize.Time,
 	"utc":      func(t time.Time) string { return t.UTC().Format(time.DateTime + " MST") },
 	"pct":      func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -16,6 +17,11 @@ import (
 type Result struct {
 	// Noun names one of the things that were counted.
 	Noun string
+	// Title names the kind of result. An audit has a Card or Leaks in place of the rest, unless its profile is gone.
+	Title string
+	Audit job.Audit
+	Card  *card
+	Leaks *leaks
 	// Lists has the list of the whole job, and then one for each group that can be chosen.
 	Lists []wordList
 	// Remark says what the lists leave out, if a reader could not tell.
@@ -50,8 +56,17 @@ type row struct {
 // NewResult prepares the views. The profile is nil if the job has none, and the views then show what the status holds.
 func NewResult(status job.Status, p *profile.Profile) Result {
 	spec := status.Spec
-	r := Result{Noun: summary.Noun(status), NoCurve: whyNoCurve(status, p)}
-	if p == nil {
+	r := Result{Noun: summary.Noun(status), Audit: spec.Counting.Audit()}
+	r.Title = cmp.Or(map[job.Audit]string{job.StatsAudit: "data card", job.OverlapAudit: "overlap with a benchmark"}[r.Audit], r.Noun+" frequencies")
+	if r.Audit != "" {
+		if p != nil && p.Card != nil {
+			r.Card = newCard(status, r.Noun, p.Card)
+		} else if p != nil && p.Leaks != nil {
+			r.Leaks = &leaks{p.Leaks, status.Counters, r.Noun}
+		}
+		return r
+	}
+	if r.NoCurve = whyNoCurve(status, p); p == nil {
 		p = &profile.Profile{Words: spec.Writing.Written(status.Top)}
 	}
 	if r.NoCurve == "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/presenting/printable"
 	"github.com/wordmill/wordmill/internal/presenting/summary"
+	"github.com/wordmill/wordmill/internal/reading/where"
 )
 
 // setting is one of the choices that decided a job's counts. Code is a value as the user typed it.
@@ -29,6 +30,9 @@ func settings(status job.Status) (list []setting) {
 	summed := r.InputFormat == job.CountsInput
 	add(r.InputFormat != job.FormatByName, "Input format", string(r.InputFormat), "")
 	add(r.Field != "", "Fields", strings.Join(r.FieldList(), ", "), "")
+	for _, condition := range r.Where {
+		add(true, "Only where", where.Spell(condition), "")
+	}
 	add(r.Encoding != "", "Encoding", r.Encoding, "")
 	add(r.OnInvalid == job.ReplaceInvalid, "Invalid bytes", "", "replaced with U+FFFD")
 	add(r.SkipBadRecords, "Malformed records", "", "skipped")
@@ -37,6 +41,9 @@ func settings(status job.Status) (list []setting) {
 	add(c.Regex != "", "Pattern", c.Regex, "")
 	add(c.Mapper != "", "Mapper", c.Mapper, "")
 	addList("Dictionary", c.Dictionary)
+	addList("Vocabulary", c.Vocabulary)
+	addList("Benchmark", c.Overlap)
+	add(r.ID != "", "Document IDs", r.ID, "")
 	add(c.Lowercase, "Case", "", "changed to lower case")
 	add(!c.Lowercase, "Case", "", "kept as written")
 	addList("Stop words", c.StopWords)

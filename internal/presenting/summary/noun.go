@@ -13,6 +13,8 @@ func Noun(status job.Status) string {
 	switch c := status.Spec.Counting; {
 	case c.Phrases != "":
 		return "phrase"
+	case c.Tokenizer.IsModel() && c.NGram <= 1:
+		return "token"
 	case c.ShortestNGram != 0:
 		return "n-gram"
 	case c.NGram > 1:

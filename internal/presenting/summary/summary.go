@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/presenting/printable"
 )
 
 // Summary describes a job. Its JSON names are those of --json, and scripts depend on them.
@@ -36,9 +37,16 @@ type Summary struct {
 	Records        int64 `json:"records"`
 	SkippedRecords int64 `json:"skipped_records"`
 	BadRecords     int64 `json:"bad_records"`
+	// LeftOut are the records and the text files that failed a condition of Where.
+	LeftOut int64 `json:"left_out,omitempty"`
 
 	// Noun names what was counted, such as "word", "3-gram", "phrase", "match" or "line".
 	Noun string `json:"noun"`
+	// Audit is "stats" or "overlap" for such a job, which counts no Distinct. Under overlap, Words is the n-grams that were found.
+	Audit job.Audit `json:"audit,omitempty"`
+	// Items is the number of a benchmark's items, and ItemsHit is how many of them have an n-gram that was found.
+	Items    uint64 `json:"items,omitempty"`
+	ItemsHit uint64 `json:"items_hit,omitempty"`
 	// Grouped says that each row of the result starts with a group.
 	Grouped bool `json:"grouped,omitempty"`
 	// Words is the sum of all counts, and Distinct is the number of different words.
@@ -83,6 +91,8 @@ type Summary struct {
 	// and were not read. FirstPassedOver holds the first few of their names.
 	PassedOver      int64    `json:"passed_over,omitempty"`
 	FirstPassedOver []string `json:"passed_over_names,omitempty"`
+	// LeftOutFiles were not even fetched, because their partition folders failed a condition of Where.
+	LeftOutFiles int64 `json:"left_out_files,omitempty"`
 	// HasPipes says that some input is a pipe or a Reader, whose size Plan cannot know.
 	HasPipes bool `json:"-"`
 	// UnmatchableStopwords are the stop words that the tokenizer can never make, such as phrases.
@@ -97,17 +107,39 @@ func Fill(s *Summary, status job.Status) {
 	s.Files, s.InputBytes, s.Noun, s.Grouped = spec.Files, spec.InputBytes, Noun(status), spec.Grouped()
 	s.Members, s.SkippedMembers, s.FirstSkippedMember = c.Members, c.SkippedMembers, string(c.FirstSkippedMember)
 	s.Documents, s.Records, s.SkippedRecords, s.BadRecords = c.Documents, c.Records, c.SkippedRecords, c.BadRecords
-	s.Words, s.Distinct, s.Pruned, s.Written = c.Words, c.Distinct, spec.LacksDistinct(), c.Written
+	s.Words, s.Distinct, s.Pruned, s.Written = c.Words, c.Distinct, spec.Prunes() && spec.LacksDistinct(), c.Written
+	if s.LeftOut, s.Audit = c.LeftOut, spec.Counting.Audit(); s.Audit == job.OverlapAudit {
+		s.Items, s.ItemsHit = c.Written, c.Hits
+	}
 	s.Parts, s.OutputBytes, s.ShuffleBytes, s.UnexpectedWords = spec.Parts(), c.OutputBytes, c.ShuffleBytes, status.FoundUnexpected()
 	s.MapTasks, s.MergeTasks, s.Reducers, s.RankTasks = spec.MapTasks, spec.MergeTasks, spec.Reducers, spec.Tasks(job.Rank)
 	s.SketchTasks = spec.Tasks(job.Sketch)
 	s.MapperCounters, s.MapperCountersDropped = c.Reported, c.TooManyReported
 }
 
+// Outcome says in a few words what a job that has succeeded has found, as in "Counted 9 words, 4 distinct,".
+// The time that it took can follow.
+func Outcome(s Summary, countsDocuments bool) string {
+	counted := "Counted " + printable.Count(s.Words, s.Noun)
+	switch {
+	case s.Audit == job.OverlapAudit:
+		return "Found overlap with " + printable.Commas(s.ItemsHit) + " of " + printable.Count(s.Items, "item")
+	case s.Pruned || s.Audit != "":
+		return counted
+	case countsDocuments:
+		counted += ", each once for a document"
+	}
+	if s.Grouped {
+		return counted + ", " + printable.Commas(s.Distinct) + " distinct within their groups,"
+	}
+	return counted + ", " + printable.Commas(s.Distinct) + " distinct,"
+}
+
 // JSON is what --json prints. Its pointers replace fields of the Summary, so that a true zero is printed and an unknown number is not.
 type JSON struct {
 	Summary
 	Distinct     *uint64 `json:"distinct,omitempty"`
+	ItemsHit     *uint64 `json:"items_hit,omitempty"`
 	SkippedNames *int64  `json:"skipped_names,omitempty"`
 	Seconds      float64 `json:"seconds"`
 }
@@ -117,8 +149,11 @@ func AsJSON(s Summary) JSON {
 	const mostStopWords = 1000
 	s.UnmatchableStopwords = s.UnmatchableStopwords[:min(len(s.UnmatchableStopwords), mostStopWords)]
 	j := JSON{Summary: s, SkippedNames: &s.SkippedNames, Seconds: float64(s.Took.Milliseconds()) / 1000}
-	if !s.Pruned {
+	if !s.Pruned && s.Audit == "" {
 		j.Distinct = &s.Distinct
+	}
+	if s.Items > 0 {
+		j.ItemsHit = &s.ItemsHit
 	}
 	return j
 }

@@ -68,6 +68,9 @@ func chooseLane(spec job.Spec, work planner.Work) job.Lane {
 // its input alone. The guess is high, because most text repeats more than it assumes.
 func (p *Plan) estimateScratch(spec job.Spec) int64 {
 	text, n := float64(p.TextBytes()), float64(copies(spec))
+	if spec.Counting.Audit() != "" {
+		text, n = text/100, 1 // Its keys describe whole documents.
+	}
 	// The longer an n-gram, the less it repeats. In 38 MB of English, runs took 15%
 	// of the bytes of all words, 55% of those of 3-grams, and 87% for 10-grams.
 	runs := text * n * n / (n + 2)

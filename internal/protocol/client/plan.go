@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/job"
@@ -108,10 +109,11 @@ func (p *Plan) describeLocal(file job.File) string {
 	name := strings.ToLower(string(file.Location))
 	last := path.Ext(name)
 	description := path.Ext(strings.TrimSuffix(name, last)) + last
-	if counting := p.request.Counting; counting.ByFile {
-		description = counting.FileGroup(file.Location)
+	if counting := p.request.Counting; counting.NamesFiles() {
+		description = counting.FileName(file.Location)
 	}
-	for _, field := range append(p.request.Reading.FieldList(), p.request.Reading.By) {
+	reading := p.request.Reading
+	for _, field := range slices.Concat(reading.FieldList(), []string{reading.By}, reading.Consulted()) {
 		if value, found := file.PartitionValue(field); found {
 			description += fmt.Sprintf(" %q=%q", field, value)
 		}

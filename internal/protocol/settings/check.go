@@ -15,6 +15,7 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
+	"github.com/wordmill/wordmill/internal/reading/where"
 	"github.com/wordmill/wordmill/internal/result"
 )
 
@@ -29,7 +30,7 @@ func CheckNew(s job.Spec) error {
 
 // checkCounts checks all that decides the result.
 func checkCounts(s job.Spec) error {
-	return cmp.Or(checkChoices(s), checkReading(s.Reading), checkWords(s.Counting), checkSequences(s.Counting), checkDocuments(s), checkWriting(s))
+	return cmp.Or(checkChoices(s), checkReading(s.Reading), checkConditions(s.Reading), checkWords(s.Counting), checkModel(s.Counting), checkAudit(s), checkSequences(s.Counting), checkDocuments(s), checkWriting(s))
 }
 
 func checkReading(r job.Reading) error {
@@ -57,6 +58,21 @@ func checkReading(r job.Reading) error {
 		return fmt.Errorf("--skip-bad-records applies only to files that are read with --field as %s", orList(formatNames(func(f *format.Format) bool { return f.CanSkip })))
 	case f != nil && f.AlwaysUTF8 && r.Encoding != "" && r.Encoding != charset.UTF8.Name:
 		return fmt.Errorf("the text of --input-format %s is always UTF-8: remove --encoding", f.Name)
+	}
+	return nil
+}
+
+func checkConditions(r job.Reading) error {
+	switch {
+	case len(r.Where) > job.MaxConditions:
+		return fmt.Errorf("--where may be given %d times at most", job.MaxConditions)
+	case len(r.Where) > 0 && r.InputFormat == job.CountsInput:
+		return errors.New("--input-format counts holds totals, not records, so it cannot be used with --where")
+	}
+	for _, condition := range r.Where {
+		if err := where.Check(condition); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -138,8 +154,12 @@ func checkWriting(s job.Spec) error {
 }
 
 func checkLabels(s job.Spec) error {
+	var conditions []string
+	for _, condition := range s.Reading.Where {
+		conditions = append(conditions, where.Spell(condition))
+	}
 	isLong := func(label string) bool { return len(label) > maxLabel }
-	for flag, labels := range map[string][]string{"--name": {s.Name}, "--key": {s.Key}, "--by": {s.Reading.By}, "--records": {s.Reading.Records}, "--field": s.Reading.FieldList()} {
+	for flag, labels := range map[string][]string{"--name": {s.Name}, "--key": {s.Key}, "--by": {s.Reading.By}, "--records": {s.Reading.Records}, "--field": s.Reading.FieldList(), "--id": {s.Reading.ID}, "--where": conditions} {
 		if slices.ContainsFunc(labels, isLong) {
 			return fmt.Errorf("%s must not be longer than %d bytes", flag, maxLabel)
 		}

@@ -16,7 +16,8 @@ import (
 // counter is the way of a map task's words from the reader to the table. It must be closed.
 //
 //	text ─▶ scanner ─▶ distinct ─▶ grouper ─▶ combiner
-//	           └───────▶ pieces ──────────────────▲
+//	           ├───────▶ pieces ──────────────────▲
+//	           └───────▶ auditor ─────────────────▲
 //
 // A job has only the steps that it needs. They hear from the reader where each document begins and ends.
 type counter struct {
@@ -28,20 +29,33 @@ type counter struct {
 	pieces   *combine.Pieces
 	distinct *combine.Distinct
 	grouper  *combine.Grouper
+	auditor  auditor
 	combiner *combine.Combiner
-	// add is the first step after the scanner.
-	add words.Sink
+	// add is the first step after the scanner. If addPieces is set, the scanner leaves some of its work to that.
+	add, addPieces words.Sink
 
 	// file holds the current document, and span is that of the scanner.
 	file job.Location
 	span job.Span
+	// name is that of the document's group or, in a search for overlap, its own. size is how much of its text has been scanned.
+	name, fileName []byte
+	size           uint64
+}
+
+// auditor takes the words of each document, and gives the combiner keys that describe the documents.
+type auditor interface {
+	Add(words.Batch) error
+	EndDocument(name []byte, size uint64) error
+	// Finish returns how many words it has counted.
+	Finish() (uint64, error)
+	Close()
 }
 
 // memoryShares divide a task's memory among the steps of a counter. The rest is for the table that takes its words.
 type memoryShares struct{ cache, pieces, distinct, rest int64 }
 
 func (a *attempt) divideMemory(rules *words.Rules, memory int64) (shares memoryShares) {
-	if rules.CountsPieces() && !a.spec.Grouped() && !a.spec.Counting.CountDocuments {
+	if c := a.spec.Counting; rules.CountsPieces() && (c.Stats || !a.spec.Grouped() && !c.CountDocuments) {
 		// Beyond this size, cutting the common pieces once more costs less than the cache misses of a larger table.
 		shares.pieces = min(memory/3, 96<<20)
 	} else {
@@ -58,6 +72,18 @@ func (a *attempt) divideMemory(rules *words.Rules, memory int64) (shares memoryS
 func (a *attempt) counterInto(ctx context.Context, sink words.Sink, rules *words.Rules, shares memoryShares) *counter {
 	traits := a.spec.Traits()
 	c := &counter{spec: a.spec, traits: traits, rules: rules.WithCache(shares.cache), span: traits.TextSpan, add: sink}
+	switch a.spec.Counting.Audit() {
+	case job.StatsAudit:
+		lengths := combine.NewLengths(ctx, shares.pieces, rules, sink)
+		if c.auditor, c.add = lengths, lengths.Add; shares.pieces > 0 {
+			c.addPieces = lengths.AddPieces
+		}
+		return c
+	case job.OverlapAudit:
+		c.auditor = combine.NewOverlaps(ctx, rules.Benchmark, max(a.spec.Counting.NGram, 1), sink)
+		c.add = c.auditor.Add
+		return c
+	}
 	if a.spec.Grouped() {
 		c.grouper = combine.NewGrouper(c.add)
 		c.add = c.grouper.Add
@@ -68,6 +94,7 @@ func (a *attempt) counterInto(ctx context.Context, sink words.Sink, rules *words
 	}
 	if shares.pieces > 0 {
 		c.pieces = combine.NewPieces(ctx, shares.pieces, rules.NewPieceCutter(c.add))
+		c.addPieces = c.pieces.Add
 	}
 	return c
 }
@@ -100,8 +127,11 @@ func (a *attempt) drop(rules *words.Rules) func(key []byte) bool {
 	}
 }
 
-// addUnseenPhrases gives every phrase a row, if this is the one task that does so. There are no such rows for groups.
-func (c *counter) addUnseenPhrases(task job.Task) error {
+// addUnseenRows gives a row to every item of a benchmark, and to every phrase unless there are groups. Only one task does so.
+func (c *counter) addUnseenRows(task job.Task) error {
+	if overlaps, hasItems := c.auditor.(*combine.Overlaps); hasItems && task.Number == 0 {
+		return overlaps.ListItems()
+	}
 	if c.spec.Counting.Phrases == "" || c.spec.Grouped() || task.Number != 0 {
 		return nil
 	}
@@ -116,12 +146,12 @@ func (c *counter) addUnseenPhrases(task job.Task) error {
 
 // consumer asks for documents only if the counts depend on them, since reading is faster without.
 func (c *counter) consumer() input.Consumer {
-	if c.pieces != nil {
-		c.scanner = c.rules.NewPieceScanner(c.pieces.Add, c.add)
+	if c.addPieces != nil {
+		c.scanner = c.rules.NewPieceScanner(c.addPieces, c.add)
 	} else {
 		c.scanner = c.rules.NewScannerWithin(c.span, c.add)
 	}
-	consumer := input.Consumer{Text: c, Counted: c.rules.Respell(c.add)}
+	consumer := input.Consumer{Text: c, Counted: c.rules.Respell(c.add), Verbatim: c.traits.Verbatim}
 	if c.traits.NeedsDocuments {
 		consumer.Documents = c
 	}
@@ -129,7 +159,11 @@ func (c *counter) consumer() input.Consumer {
 }
 
 // Scan implements words.Scanner.
-func (c *counter) Scan(block []byte, atEnd bool) (int, error) { return c.scanner.Scan(block, atEnd) }
+func (c *counter) Scan(block []byte, atEnd bool) (int, error) {
+	consumed, err := c.scanner.Scan(block, atEnd)
+	c.size += uint64(consumed)
+	return consumed, err
+}
 
 // Begin implements input.Documents.
 func (c *counter) Begin(document input.Document) error {
@@ -140,41 +174,57 @@ func (c *counter) Begin(document input.Document) error {
 	if span != c.span {
 		c.span, c.scanner = span, c.rules.NewScannerWithin(span, c.add)
 	}
-	switch {
-	case c.spec.Reading.By != "":
-		c.grouper.SetGroup(document.Group)
-	case c.spec.Counting.ByFile && document.File != c.file:
-		c.file = document.File
-		name := c.spec.Counting.FileGroup(c.file)
-		if len(name) > group.MaxName {
-			return fmt.Errorf("the name of %.200s… is longer than the %d KiB that --by-file allows: rename it", name, group.MaxName>>10)
+	if document.Resumes {
+		words.Resume(c.scanner)
+	}
+	if c.spec.Counting.NamesFiles() && document.File != c.file {
+		c.file, c.fileName = document.File, []byte(c.spec.Counting.FileName(document.File))
+		if len(c.fileName) > group.MaxName {
+			return fmt.Errorf("the name of %.200s… is longer than the %d KiB that a result allows: rename it", c.fileName, group.MaxName>>10)
 		}
-		c.grouper.SetGroup([]byte(name))
+	}
+	if c.name, c.size = append(c.name[:0], document.Name...), 0; len(c.name) == 0 {
+		c.name = append(c.name, c.fileName...)
+	}
+	if c.grouper != nil {
+		c.grouper.SetGroup(c.name)
 	}
 	return nil
 }
 
 // End implements input.Documents.
 func (c *counter) End() error {
-	if c.distinct == nil {
-		return nil
+	switch {
+	case c.auditor != nil:
+		return c.auditor.EndDocument(c.name, c.size)
+	case c.distinct != nil:
+		return c.distinct.EndDocument()
 	}
-	return c.distinct.EndDocument()
+	return nil
 }
 
-// writeRun writes all that was counted, and returns a section for each partition.
-func (c *counter) writeRun(w io.Writer) ([]shuffle.Section, error) {
+// writeRun writes all that was counted. It returns a section for each partition, and the number of words.
+func (c *counter) writeRun(w io.Writer) (sections []shuffle.Section, words uint64, err error) {
 	if c.pieces != nil {
-		if err := c.pieces.Flush(); err != nil {
-			return nil, err
-		}
+		err = c.pieces.Flush()
+	} else if c.auditor != nil {
+		words, err = c.auditor.Finish()
 	}
-	return c.combiner.WriteRun(w)
+	if err != nil {
+		return nil, 0, err
+	}
+	if sections, err = c.combiner.WriteRun(w); c.auditor == nil {
+		words = c.combiner.Words()
+	}
+	return sections, words, err
 }
 
 func (c *counter) close() {
 	if c.pieces != nil {
 		c.pieces.Close()
+	}
+	if c.auditor != nil {
+		c.auditor.Close()
 	}
 	if c.distinct != nil {
 		c.distinct.Close()

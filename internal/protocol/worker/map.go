@@ -58,7 +58,7 @@ func (a *attempt) mapSplit(ctx context.Context, split openedSplit) (job.Commit, 
 	defer runtime.KeepAlive(split.rules) // Other tasks can share the rules while this one holds them.
 	counter := a.newCounter(ctx, split.rules, split.memoryLeft-sketch.FilterMemory(a.spec.Sketch))
 	defer counter.close()
-	if err := counter.addUnseenPhrases(a.task); err != nil {
+	if err := counter.addUnseenRows(a.task); err != nil {
 		return job.Commit{}, err
 	}
 	var counters job.Counters
@@ -75,7 +75,7 @@ func (a *attempt) mapSplit(ctx context.Context, split openedSplit) (job.Commit, 
 
 	run := store.NewBlobWriter(ctx, a.system.Store, a.spec.Run(a.id))
 	defer run.Abort()
-	sections, err := counter.writeRun(run)
+	sections, counted, err := counter.writeRun(run)
 	if err != nil {
 		return job.Commit{}, err
 	}
@@ -88,9 +88,9 @@ func (a *attempt) mapSplit(ctx context.Context, split openedSplit) (job.Commit, 
 	}
 	counters.ShuffleBytes = run.Size()
 	if !a.spec.Prunes() {
-		counters.Words = counter.combiner.Words()
+		counters.Words = counted
 	} else if !a.spec.LacksDistinct() {
-		counters.Distinct = sketchedWords - counter.combiner.Words()
+		counters.Distinct = sketchedWords - counted
 	}
 	return job.Commit{Counters: counters, Sections: index.EncodeSections(sections...)}, run.Close()
 }

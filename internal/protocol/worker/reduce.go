@@ -11,6 +11,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/protocol/destination"
 	"github.com/wordmill/wordmill/internal/result"
+	"github.com/wordmill/wordmill/internal/result/profile"
 )
 
 // uploadMemory is the part of a task's memory that storing its output takes.
@@ -21,6 +22,9 @@ func (a *attempt) writePart(ctx context.Context, stage destination.Stager) (job.
 	return a.withMemoryToMerge(ctx, func(ctx context.Context, memory int64) (commit job.Commit, _ error) {
 		var puts errgroup.Group
 		handle, err := stage(ctx, func(w io.Writer) error {
+			if a.spec.Counting.Audit() != "" {
+				return a.writeAudit(ctx, w, memory, &commit, &puts)
+			}
 			part, err := result.NewPart(w, result.LayoutOf(a.spec))
 			if err != nil {
 				return err
@@ -56,10 +60,31 @@ func (a *attempt) sumPartition(ctx context.Context, merger shuffle.Merger, to sh
 	if !a.spec.LacksDistinct() {
 		commit.Counters.Distinct = totals.Distinct - zeros
 	}
+	a.storeTally(ctx, tally, &commit, puts)
+	return commit, nil
+}
+
+func (a *attempt) storeTally(ctx context.Context, tally *profile.Tally, commit *job.Commit, puts *errgroup.Group) {
 	stored := tally.Encode()
 	commit.TallyBytes = int64(len(stored))
 	puts.Go(func() error { return a.system.Store.Put(ctx, a.spec.Tally(a.id), stored) })
-	return commit, nil
+}
+
+// writeAudit folds the keys of the job's only partition into rows.
+func (a *attempt) writeAudit(ctx context.Context, w io.Writer, memory int64, commit *job.Commit, puts *errgroup.Group) error {
+	part, err := result.NewAudit(w, a.spec)
+	if err != nil {
+		return err
+	}
+	if _, err := a.merge(ctx, a.merger(memory-uploadMemory-result.AuditMemory, a.noteProgress), part); err != nil {
+		return err
+	}
+	if err := part.Close(); err != nil {
+		return err
+	}
+	commit.Counters = part.Counters
+	a.storeTally(ctx, &part.Tally, commit, puts)
+	return nil
 }
 
 // merge merges the sections that the index gives this task.

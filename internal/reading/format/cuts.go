@@ -13,13 +13,19 @@ type Cuts struct {
 	Separators string
 	// AfterEmptyLine allows a cut only where the separator is the LF or CRLF of an empty line.
 	AfterEmptyLine bool
+	// AfterLetter allows a cut only where the separator follows an ASCII letter, and puts it before the separator.
+	AfterLetter bool
 }
+
+// looksBack reports whether a cut depends on what comes before its separator.
+func (c Cuts) looksBack() bool { return c.AfterEmptyLine || c.AfterLetter }
 
 var (
 	nowhere           = Cuts{}
 	betweenLines      = Cuts{Separators: "\n\r"}
 	afterLineFeeds    = Cuts{Separators: "\n"}
 	betweenParagraphs = Cuts{Separators: "\n", AfterEmptyLine: true}
+	betweenTokens     = Cuts{Separators: " ", AfterLetter: true}
 )
 
 // TextCuts says where plain text may be cut without changing a job's counts.
@@ -27,6 +33,8 @@ func TextCuts(spec job.Spec) Cuts {
 	switch indivisible := spec.Traits().Indivisible; {
 	case indivisible == job.Document:
 		return nowhere
+	case spec.Counting.Tokenizer.IsModel():
+		return betweenTokens
 	case indivisible == job.Paragraph:
 		return betweenParagraphs
 	case spec.Counting.Mapper != "":
@@ -44,7 +52,7 @@ func (id *Identifier) cutsOf(k Kind) Cuts {
 		cuts = id.textCuts
 	}
 	// A piece of a compressed file may start at any byte of the text, and it cannot look back.
-	if k.Charset.IsStateful() || k.Compression != "" && (k.Charset.Unit > 1 || cuts.AfterEmptyLine) {
+	if k.Charset.IsStateful() || k.Compression != "" && (k.Charset.Unit > 1 || cuts.looksBack()) {
 		return nowhere
 	}
 	return cuts

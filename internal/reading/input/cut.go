@@ -88,7 +88,7 @@ func (r *cutReader) remember(data []byte) {
 	r.behind = slices.Delete(r.behind, 0, max(len(r.behind)-kept, 0))
 }
 
-// firstCut returns the first cut in data that is not before from, or -1.
+// firstCut returns the cut at the first separator in data that does not end before from, or -1.
 func (r *cutReader) firstCut(data []byte, from int64) int {
 	if from > int64(len(data)) {
 		return -1
@@ -103,7 +103,12 @@ func (r *cutReader) firstCut(data []byte, from int64) int {
 		} else if strings.IndexByte(r.Separators, r.asciiBefore(data, end)) < 0 {
 			continue
 		}
-		if before := r.asciiBefore(data, end-unit); !r.AfterEmptyLine || before == '\n' || before == '\r' && r.asciiBefore(data, end-2*unit) == '\n' {
+		switch before := r.asciiBefore(data, end-unit); {
+		case r.AfterLetter:
+			if small := before | 0x20; 'a' <= small && small <= 'z' {
+				return end - unit
+			}
+		case !r.AfterEmptyLine || before == '\n' || before == '\r' && r.asciiBefore(data, end-2*unit) == '\n':
 			return end
 		}
 	}

@@ -21,7 +21,7 @@ type transcript struct {
 }
 
 func (s *transcript) Begin(d Document) error {
-	fmt.Fprintf(&s.current, "%s[%s]", d.File, d.Group)
+	fmt.Fprintf(&s.current, "%s[%s]", d.File, d.Name)
 	return nil
 }
 

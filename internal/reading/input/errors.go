@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/wordmill/wordmill/internal/counting/words/bpe"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/charset"
@@ -47,6 +48,8 @@ func (c *content) explain(err error) error {
 			name, strings.ToUpper(invalid.Charset.Name), invalid.Byte, c.position(invalid.Offset), c.kind.AdviseOnInvalid(name, c.head))
 	case isLong:
 		return explainLongWord(name, c.spec.Counting, word, c.position(c.beforeDecoding(word.offset)))
+	case errors.Is(err, bpe.ErrLongRun):
+		return fmt.Errorf("%s cannot be counted, because %w: break that text up%s", name, err, record.OrLeaveOut(name))
 	case isBad:
 		return fmt.Errorf("%s has %s at %s: %w", name, bad.What, c.position(c.beforeDecoding(bad.Offset)), bad.Cause)
 	}

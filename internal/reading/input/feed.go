@@ -27,17 +27,19 @@ type feeder struct {
 	ctx     context.Context
 	scanner words.Scanner
 	budget  *buffer.Budget
-	buffer  []byte
+	// verbatim says that no text gets a line feed.
+	verbatim bool
+	buffer   []byte
 	// The scanner has not yet consumed buffer[:filled], and buffer[:checked] is known to be valid
 	// UTF-8. The next scan happens when filled reaches limit. passed is the text's offset of buffer[0].
 	filled, checked, limit int
 	passed                 int64
 }
 
-func newFeeder(ctx context.Context, scanner words.Scanner, budget *buffer.Budget, expectedBytes int64) *feeder {
+func newFeeder(ctx context.Context, consumer Consumer, budget *buffer.Budget, expectedBytes int64) *feeder {
 	const minBlock = 512
 	size := int(min(blockSize, expectedBytes+minBlock))
-	return &feeder{ctx: ctx, scanner: scanner, budget: budget, buffer: paddedBuffer(size), limit: size}
+	return &feeder{ctx: ctx, scanner: consumer.Text, verbatim: consumer.Verbatim, budget: budget, buffer: paddedBuffer(size), limit: size}
 }
 
 func paddedBuffer(size int) []byte { return make([]byte, size, size+words.Padding) }
@@ -64,7 +66,7 @@ func (f *feeder) feed(text io.Reader, offset int64) error {
 		if err == nil {
 			continue
 		}
-		if last != '\n' {
+		if last != '\n' && !f.verbatim {
 			if err := f.write(lineFeed); err != nil {
 				return err
 			}
@@ -78,7 +80,7 @@ var lineFeed = []byte{'\n'}
 
 // writeRecord adds whole lines to the text.
 func (f *feeder) writeRecord(record []byte) error {
-	if err := f.write(record); err != nil || len(record) > 0 && record[len(record)-1] == '\n' {
+	if err := f.write(record); err != nil || f.verbatim || len(record) > 0 && record[len(record)-1] == '\n' {
 		return err
 	}
 	return f.write(lineFeed)

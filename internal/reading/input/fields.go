@@ -8,6 +8,7 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/format"
 	"github.com/wordmill/wordmill/internal/reading/record"
+	"github.com/wordmill/wordmill/internal/reading/where"
 )
 
 // sampledRecords is the number of records whose field names are collected for a message.
@@ -18,8 +19,8 @@ var errFieldFound = errors.New("a record has the field")
 
 // fieldSearch keeps a misspelt or renamed field from passing as one that is merely absent.
 type fieldSearch struct {
-	// fields are the ones that the job names.
-	fields []string
+	// fields are the ones that the job counts, and consulted those of job.Reading.Consulted.
+	fields, consulted []string
 	// onlyLooks makes the counter stop at the first record that has one, and count nothing.
 	onlyLooks bool
 
@@ -34,27 +35,17 @@ type fieldSearch struct {
 
 // startPiece says which fields the format is to read, and what the file's folders say of them.
 func (c *counter) startPiece(f *format.Format) {
-	src, by := c.src, c.src.Reading.By
+	src := c.src
 	if f != c.format {
-		fields := slices.Clip(c.fields)
-		if len(fields) == 0 || !f.HasRecords {
-			fields = []string{f.DefaultField}
+		if src.Fields = slices.Clip(c.fields); len(c.fields) == 0 || !f.HasRecords {
+			src.Fields = []string{f.DefaultField}
 		}
-		c.format, src.Counted, c.groupField = f, len(fields), -1
-		if by != "" && f.HasRecords {
-			if !slices.Contains(fields, by) {
-				fields = append(fields, by)
-			}
-			c.groupField = slices.Index(fields, by)
-		}
-		src.Fields = fields
+		c.format, src.Counted = f, len(src.Fields)
+		c.addLabels()
 	}
 
 	c.pieceHasField, c.others, c.sampledInPiece, c.unnamed = false, "", 0, 0
-	src.Partitions, c.names = nil, c.names[:0]
-	if value, found := src.PartitionValue(by); found && !f.HasRecords {
-		c.names = append(c.names, []byte(value))
-	}
+	src.Partitions, c.foldersAllow = nil, where.FoldersAllow(src.Reading.Where, src.File)
 	for field, name := range src.Fields {
 		if value, found := src.PartitionValue(name); found {
 			src.Partitions = slices.Grow(src.Partitions, len(src.Fields))[:len(src.Fields)]
@@ -74,13 +65,18 @@ func (c *counter) lookAtFields(r record.Reader) (filled bool) {
 			}
 		}
 	}
+	for i := range c.consulted {
+		if r.Has(c.allLabels[i].field) != record.Absent {
+			c.src.Counters.FoundConsulted |= 1 << i
+		}
+	}
 	c.sampleFields(r)
 	return filled
 }
 
 // sampleFields collects the names of a record's fields, for as long as the job might fail for lack of a field.
 func (c *counter) sampleFields(r record.Reader) {
-	if counters := c.src.Counters; c.sampledInTask < sampledRecords && !counters.HasFound(len(c.fields)) {
+	if counters := c.src.Counters; c.sampledInTask < sampledRecords && !counters.HasFound(len(c.fields), len(c.consulted)) {
 		c.sampledInTask++
 		c.listFields(r, &counters.Fields)
 	}
@@ -125,10 +121,9 @@ func (c *counter) lacksField() bool {
 
 // lookForField reads a whole file only until a record has one of the job's fields, and fails if none has.
 func (o *opener) lookForField(src source) (found bool, _ error) {
-	counters, progress, fields, counted := *o.records.Counters, o.progress, o.records.Fields, o.records.Counted
-	defer func(mayJoin bool) {
-		*o.records.Counters, o.progress, o.records.Fields, o.records.Counted, o.records.MayJoin = counters, progress, fields, counted, mayJoin
-	}(o.records.MayJoin)
+	defer func(counters job.ReadCounters, progress *atomic.Int64, wanted record.Wanted) {
+		*o.records.Counters, o.progress, o.records.Wanted = counters, progress, wanted
+	}(*o.records.Counters, o.progress, o.records.Wanted)
 	o.progress = new(atomic.Int64)
 
 	c, err := o.open(whole(src.File, src.open))

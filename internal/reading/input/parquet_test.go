@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/wordmill/wordmill/internal/job"
+	"github.com/wordmill/wordmill/internal/reading/where"
 	"github.com/wordmill/wordmill/internal/testenv"
 )
 
@@ -213,4 +215,27 @@ func TestDamageInTheGroupsIsFoundBehindTheLastText(t *testing.T) {
 	damaged := strings.Replace(fixture(t, "last-null"), "first", "worst", 1)
 	tr := trial{files: testenv.Files{"a.parquet": damaged}, reading: job.Reading{Field: "text", By: "group"}}
 	wantError(t, tr.run(t).err, "checksum")
+}
+
+func TestRowGroupsThatCannotMatchAreNotFetched(t *testing.T) {
+	t.Parallel()
+	const groupBytes = 6000
+	fetched := func(conditions ...job.Condition) (int64, job.ReadCounters) {
+		tr := trial{files: testenv.Files{"a.parquet": fixture(t, "sorted")}, reading: job.Reading{Field: "text", Where: conditions}}
+		o := tr.run(t)
+		if err := cmp.Or(o.err, o.counters.CheckField(tr.reading)); err != nil {
+			t.Fatal(err)
+		}
+		return o.fetched, o.counters
+	}
+	all, _ := fetched()
+	for text, want := range map[string]struct{ records, groupsLeftOut int64 }{
+		"lang=de": {15, 2}, "lang=fr": {0, 4}, "lang!=en": {16, 1}, "n>=29": {11, 2}, "n<10": {10, 3}, "n=12.0": {1, 3}, "score>7.4": {10, 3}, "score!=0.5": {31, 0},
+	} {
+		condition, _ := where.Parse(text)
+		got, counters := fetched(condition)
+		if saved := (all - got + groupBytes/2) / groupBytes; saved != want.groupsLeftOut || counters.Records != want.records || counters.LeftOut != 40-want.records {
+			t.Errorf("%s saves %d row groups and gives %+v, want %+v", text, saved, counters, want)
+		}
+	}
 }

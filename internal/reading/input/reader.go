@@ -37,8 +37,9 @@ type Reader struct {
 
 // Consumer receives what a Reader reads.
 type Consumer struct {
-	// Text receives the text. Each file and each record ends with a line feed.
-	Text words.Scanner
+	// Text receives the text. Each file and each record ends with a line feed, unless Verbatim is set, which needs Documents.
+	Text     words.Scanner
+	Verbatim bool
 	// Counted receives the words and counts of an earlier result.
 	Counted words.Sink
 	// Documents may be nil, which is faster: Text then receives many records as one text.
@@ -50,14 +51,16 @@ type Document struct {
 	// File is the name of the file, or of the archive's member, that holds the document.
 	File     job.Location
 	IsRecord bool
-	// Group is a value of the document's job.Reading.By, as valid UTF-8. It is empty if
+	// Resumes says that an earlier piece has the start of the document.
+	Resumes bool
+	// Name is a value of the document's job.Reading.By or ID, as valid UTF-8. It is empty if
 	// the record has no such value, and it must be copied to be used after Begin returns.
-	Group []byte
+	Name []byte
 }
 
 // Documents is told where each document begins and ends. Between the two calls, Consumer.Text
 // receives the document's texts: one for a file, and one for each field or list item of a
-// record. Each text ends with a line feed unless it is empty, and its last block is scanned with atEnd.
+// record. The last block of each text is scanned with atEnd.
 //
 // A record in several groups is given once for each. One that has none of the job's fields is no document. If a plain text file is divided
 // among pieces, which job.Traits.Indivisible can forbid, each piece begins and ends a

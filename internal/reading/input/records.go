@@ -24,10 +24,10 @@ type counter struct {
 	counted   words.Collector
 
 	fieldSearch
-	groups
+	labels
 
-	// These are addValue and keepGroup, which would otherwise be allocated for each record.
-	takeValue, takeGroup func(*record.Value) error
+	// These are addValue and keepLabel, which would otherwise be allocated for each record.
+	takeValue, takeLabel func(*record.Value) error
 }
 
 // newCounter prepares for a text of about expectedBytes.
@@ -35,18 +35,18 @@ func newCounter(src *record.Source, consumer Consumer, expectedBytes int64) *cou
 	c := &counter{
 		src:       src,
 		documents: consumer.Documents,
-		feeder:    newFeeder(src.Context, consumer.Text, src.Budget, expectedBytes),
+		feeder:    newFeeder(src.Context, consumer, src.Budget, expectedBytes),
 		counted:   words.Collector{Sink: consumer.Counted},
 	}
-	c.fields, c.takeValue, c.takeGroup = src.Reading.FieldList(), c.addValue, c.keepGroup
-	src.MayJoin = consumer.Documents == nil
+	c.fields, c.consulted, c.takeValue, c.takeLabel = src.Reading.FieldList(), src.Reading.Consulted(), c.addValue, c.keepLabel
+	src.MayJoin, src.Verbatim = consumer.Documents == nil, consumer.Verbatim
 	return c
 }
 
 // total returns the counters of all that has been read.
 func (c *counter) total() job.ReadCounters {
 	total := *c.src.Counters
-	if total.HasFound(len(c.fields)) {
+	if total.HasFound(len(c.fields), len(c.consulted)) {
 		total.Fields = ""
 	}
 	return total
@@ -54,7 +54,11 @@ func (c *counter) total() job.ReadCounters {
 
 // countRecords reads the open piece.
 func (c *counter) countRecords(f *format.Format) (err error) {
-	c.startPiece(f)
+	if c.startPiece(f); !f.HasRecords {
+		if kept, err := c.labelByFolders(); !kept {
+			return err
+		}
+	}
 	records, err := f.Open(c.src)
 	if err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is not the end.
 		return nil
@@ -92,12 +96,12 @@ func (c *counter) countRecords(f *format.Format) (err error) {
 func (c *counter) endPiece(before job.ReadCounters) error {
 	counters := c.src.Counters
 	if !c.format.HasRecords {
-		if c.src.Reading.By != "" && len(c.names) == 0 {
+		if c.src.Reading.By != "" && len(c.names()) == 0 {
 			counters.Ungrouped += counters.Documents - before.Documents
 		}
 		return nil
 	}
-	if err := c.checkPiece(counters.Records+counters.SkippedRecords > before.Records+before.SkippedRecords); err != nil || c.documents != nil || c.onlyLooks {
+	if err := c.checkPiece(counters.Records+counters.SkippedRecords+counters.LeftOut > before.Records+before.SkippedRecords+before.LeftOut); err != nil || c.documents != nil || c.onlyLooks {
 		return err
 	}
 	return c.feeder.end()
@@ -113,8 +117,10 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 			counters.SkippedRecords++
 			return nil
 		}
-		if err := c.readGroups(r); err != nil {
-			return err
+		if len(c.allLabels) > 0 {
+			if kept, err := c.readLabels(r); !kept {
+				return err
+			}
 		}
 		counters.Records++
 		counters.Documents++
@@ -122,12 +128,11 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 	if c.documents == nil {
 		return c.readFields(r, c.takeValue)
 	}
-	if len(c.names) > 1 {
+	document := Document{File: c.src.Location, IsRecord: c.format.HasRecords, Resumes: c.format.Name == job.TextInput && c.src.Start > 0}
+	if names := c.names(); len(names) > 1 && c.src.Reading.By != "" {
 		return c.countInEachGroup(r)
-	}
-	document := Document{File: c.src.Location, IsRecord: c.format.HasRecords}
-	if len(c.names) == 1 {
-		document.Group = c.names[0]
+	} else if len(names) > 0 {
+		document.Name = names[0]
 	}
 	if err = c.documents.Begin(document); err == nil {
 		err = c.readFields(r, c.takeValue)
@@ -141,13 +146,14 @@ func (c *counter) countRecord(r record.Reader) (err error) {
 // readFields gives each value of the counted fields to take.
 func (c *counter) readFields(r record.Reader, take func(*record.Value) error) (err error) {
 	for field := 0; field < c.src.Counted && err == nil; field++ {
-		if field != c.groupField {
+		copied := c.ofField[field]
+		if copied == nil {
 			err = r.Read(field, take)
 			continue
 		}
 		// A field can be read only once.
-		for i := 0; i < len(c.names) && err == nil; i++ {
-			err = take(c.src.Value(c.names[i], c.groupOffset))
+		for i := 0; i < len(copied.values) && err == nil; i++ {
+			err = take(c.src.Value(copied.values[i], c.offset))
 		}
 	}
 	return err

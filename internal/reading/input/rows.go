@@ -62,7 +62,7 @@ func (c *counter) enterGroup(row *result.Row) error {
 	if err := c.counted.Flush(); err != nil {
 		return err
 	}
-	return c.documents.Begin(Document{File: c.src.Location, Group: []byte(row.Group)})
+	return c.documents.Begin(Document{File: c.src.Location, Name: []byte(row.Group)})
 }
 
 // SurveyArchive describes the folders of an archive. It also returns how many files the job reads from it.

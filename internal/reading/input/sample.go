@@ -11,6 +11,8 @@ import (
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
 	"github.com/wordmill/wordmill/internal/reading/format"
+	"github.com/wordmill/wordmill/internal/reading/format/csvrecord"
+	"github.com/wordmill/wordmill/internal/reading/format/jsonrecord"
 	"github.com/wordmill/wordmill/internal/reading/record"
 	"github.com/wordmill/wordmill/internal/store"
 )
@@ -114,6 +116,20 @@ func CheckWithoutField(ctx context.Context, spec job.Spec, file job.File, open r
 		}
 	}
 	return fmt.Errorf("%s %w", file.Location, new(record.Source).LacksField("", ""))
+}
+
+// LooksLikeRecords reports whether a file that the job reads as plain text is JSON or a table, or is an archive, which could hold either.
+func LooksLikeRecords(ctx context.Context, spec job.Spec, file job.File, open record.Opener) (looks bool) {
+	// Whatever stops the sample is left for the reader to explain.
+	_, _ = sample(ctx, spec, whole(file, open), sampleMemory, func(k format.Kind, src *record.Source) error {
+		if looks = k.Archive != ""; !k.IsPlain() {
+			return nil
+		}
+		head, whole, err := src.Text.Peek(format.HeadSize)
+		looks = k.Suffix == ".csv" || k.Suffix == ".tsv" || csvrecord.IsTable(head, whole) || jsonrecord.ShapeOf(head, whole) != jsonrecord.NotJSON
+		return err
+	})
+	return looks
 }
 
 // Sizes describes the text at the start of a file.

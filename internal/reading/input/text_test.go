@@ -93,7 +93,7 @@ func (s *recordingScanner) Scan(block []byte, _ bool) (int, error) { return s.Wr
 func TestEachFileAndRecordEndsWithOneLineFeed(t *testing.T) {
 	t.Parallel()
 	var got recordingScanner
-	f := newFeeder(context.Background(), &got, nil, 0)
+	f := newFeeder(context.Background(), Consumer{Text: &got}, nil, 0)
 	for _, file := range []string{"a", "", "b\n", "c\r"} {
 		must(t, f.feed(strings.NewReader(file), 0))
 	}

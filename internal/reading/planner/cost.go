@@ -36,8 +36,11 @@ func droppingCost(k format.Kind) float64 {
 
 // countingCost is the work of counting one byte of text.
 func countingCost(c job.Counting) Work {
-	cost := 1 + Work(words.TokenizerOf(c).Cost) + nGramCost*Work(max(c.NGram-1, 0))
-	if c.Phrases != "" || c.CountDocuments || c.ByFile {
+	cost := 1 + Work(words.TokenizerOf(c).Cost)
+	if c.Overlap == "" {
+		cost += nGramCost * Work(max(c.NGram-1, 0))
+	}
+	if c.Phrases != "" || c.Overlap != "" || c.CountDocuments || c.ByFile {
 		cost += extraStepCost
 	}
 	if c.Mapper != "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/pathfilter"
 	"github.com/wordmill/wordmill/internal/reading/record"
+	"github.com/wordmill/wordmill/internal/reading/where"
 	"github.com/wordmill/wordmill/internal/result"
 	"github.com/wordmill/wordmill/internal/store"
 )
@@ -102,6 +103,9 @@ func (l *lister) settle(ctx context.Context) (err error) {
 	if err := l.keepCurrentRows(ctx); err != nil {
 		return err
 	}
+	if err := l.listing.keepAllowedPartitions(); err != nil {
+		return err
+	}
 	dataset := l.json.Dataset(l.spec.Reading)
 	if file := cmp.Or(l.needsField, dataset); file != nil && !l.holdsStrings {
 		if err := l.checkWithoutField(ctx, *file); err != nil {
@@ -121,6 +125,18 @@ func (l *lister) settle(ctx context.Context) (err error) {
 	// What each file costs, and where it may be cut, has changed with its format.
 	l.listing.spec, l.listing.identifier = spec, format.NewIdentifier(spec)
 	return l.listing.rewrite(func(*listed) (bool, error) { return true, nil })
+}
+
+func (l *Listing) keepAllowedPartitions() error {
+	if len(l.spec.Reading.Where) == 0 {
+		return nil
+	}
+	all := l.Files
+	err := l.rewrite(func(file *listed) (bool, error) { return where.FoldersAllow(l.spec.Reading.Where, file.File), nil })
+	if l.LeftOut = all - l.Files; err == nil && l.Files == 0 && all > 0 {
+		return fmt.Errorf("--where %w, since every one is in a folder that fails it: check the value", ErrNoFiles)
+	}
+	return err
 }
 
 func (l *lister) checkWithoutField(ctx context.Context, file job.File) error {

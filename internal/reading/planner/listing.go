@@ -33,6 +33,8 @@ type Listing struct {
 	// PassedOver counts the files that only describe a dataset, and FirstPassedOver names the first few.
 	PassedOver      int64
 	FirstPassedOver []string
+	// LeftOut counts the files whose partition folders fail a condition.
+	LeftOut int64
 
 	spec       job.Spec
 	identifier *format.Identifier

@@ -31,6 +31,14 @@ func FileErrorf(format string, args ...any) error { return FileError{fmt.Errorf(
 
 func (e FileError) Unwrap() error { return e.error }
 
+// FieldError is a FileError for a file of records that lacks the job's fields, or is read with none. Others are some that it has.
+type FieldError struct {
+	error
+	Others job.FieldNames
+}
+
+func (e FieldError) Unwrap() error { return e.error }
+
 // Error is about one record.
 type Error struct {
 	// What names the record, as in "a malformed record".

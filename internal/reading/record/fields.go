@@ -49,6 +49,10 @@ func (s *Source) MayLackFields() bool {
 // LacksField is the error for a file that has records and none of the counted fields, or for any such file if the job names no field.
 // lacks leads up to the field's name, and others are the fields that the file has.
 func (s *Source) LacksField(lacks string, others job.FieldNames) error {
+	return FieldError{s.explainLack(lacks, others), others}
+}
+
+func (s *Source) explainLack(lacks string, others job.FieldNames) error {
 	var has, otherwise string
 	if s.Reading.Field == "" {
 		if others != "" {
@@ -68,11 +72,15 @@ func (s *Source) LacksField(lacks string, others job.FieldNames) error {
 	return FileErrorf("%s %q: %s, skip the file's records with --allow-missing-field%s", lacks, s.Fields[0], has, OrLeaveOut(s.Location))
 }
 
-// ListWithinRecordError is for a group and a text that come from the items of one list, as the role and the content of a chat's messages do.
-func (s *Source) ListWithinRecordError(list string, offset int64) error {
+// ListWithinRecordError is for a text and another field that come from the items of one list, as the content and the role of a chat's messages do.
+func (s *Source) ListWithinRecordError(field int, list string, offset int64) error {
+	const advice = "in JSON, give --records %s, and name the fields as they are within an item"
+	if name := s.Fields[field]; name != s.Reading.By {
+		return Error{"a record whose items differ in a field", offset, fmt.Errorf(
+			"%q and --field both name something in each item of %q, but --where and --id apply to whole records: "+advice, name, list, list)}
+	}
 	return Error{"a record whose items are in different groups", offset, fmt.Errorf(
-		"--by %s and --field both name something in each item of %q, so every group would get the text of all items: "+
-			"in JSON, give --records %s, and name the fields as they are within an item", s.Reading.By, list, list)}
+		"--by %s and --field both name something in each item of %q, so every group would get the text of all items: "+advice, s.Reading.By, list, list)}
 }
 
 // WithPartitions returns a Reader in which a record that lacks a field has the value that its folders give.

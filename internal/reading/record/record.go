@@ -10,6 +10,7 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/buffer"
 	"github.com/wordmill/wordmill/internal/reading/charset"
 	"github.com/wordmill/wordmill/internal/reading/compressed"
+	"github.com/wordmill/wordmill/internal/reading/where"
 )
 
 // Reader goes through the records of one piece of a file. A format that has no records,
@@ -60,19 +61,32 @@ type Range struct{ From, To int64 }
 // Everything holds all offsets.
 var Everything = Range{To: math.MaxInt64}
 
+// Condition is a test of the field that has some index.
+type Condition struct {
+	where.Test
+	Index int
+}
+
+// Wanted is what the caller asks of a format.
+type Wanted struct {
+	// Fields are all different. The first Counted of them are counted, and the others say something about the record. A job that names no field has one with no name.
+	Fields  []string
+	Counted int
+	// Conditions are tested on each record that Next gives. A format may also leave out records that cannot meet them.
+	Conditions []Condition
+	// MayJoin lets a format that has no records give many documents as one. Verbatim makes it leave out the line end after a document.
+	MayJoin, Verbatim bool
+}
+
 // Source is a piece of a file, with all that a format needs to read it.
 type Source struct {
 	// Context ends the work of a reader that may go on for long without reading, as on data that is highly compressed.
 	Context context.Context
 	job.Piece
 	Reading job.Reading
-	// Fields are all different. The first Counted of them are counted, and any other names the group. A job that names no field has one with no name.
-	Fields  []string
-	Counted int
+	Wanted
 	// Partitions has the value that the file's folders give each field, or nil. It is empty if they give none.
 	Partitions []*string
-	// MayJoin lets a format that has no records give many documents as one.
-	MayJoin bool
 
 	// Text is the piece's text in UTF-8, which may hold invalid bytes. It starts and ends at places where the format may be cut.
 	Text *buffer.Reader

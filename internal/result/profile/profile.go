@@ -35,6 +35,13 @@ type Profile struct {
 	MoreGroups bool    `json:"more_groups,omitempty"`
 	// Curve is nil if the job did not count its whole vocabulary, or had more than MaxSpectrum different counts.
 	Curve *Curve `json:"curve,omitempty"`
+	Audit
+}
+
+// Audit is all that is kept of a job that describes documents. It has one of the two.
+type Audit struct {
+	Card  *Card  `json:"card,omitempty"`
+	Leaks *Leaks `json:"leaks,omitempty"`
 }
 
 // Group is one group of a job that counts by a field or by file.

@@ -19,6 +19,7 @@ type Sum struct {
 
 // Add counts one reducer's tally in.
 func (s *Sum) Add(t Tally) {
+	s.whole.Audit = t.Audit // An audit has one reducer.
 	s.whole.AddWords(t.Words)
 	s.whole.NoSpectrum = s.whole.NoSpectrum || t.NoSpectrum
 	for count, words := range t.Spectrum {
@@ -43,7 +44,7 @@ func (s *Sum) AddSingles(words uint64) { s.whole.AddCount(1, words) }
 
 // Profile returns the profile of a job, once all its tallies are added.
 func (s *Sum) Profile(spec job.Spec) Profile {
-	p := Profile{Words: fit(spec.Writing.Written(s.whole.Words), listBytes)}
+	p := Profile{Words: fit(spec.Writing.Written(s.whole.Words), listBytes), Audit: s.whole.Audit}
 	if !s.whole.NoSpectrum && !spec.LacksDistinct() {
 		p.Curve = s.whole.Spectrum.Curve()
 	}

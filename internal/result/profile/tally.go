@@ -22,6 +22,7 @@ type Tally struct {
 	// Groups holds this partition's share of its largest groups. MoreGroups says that it has others too.
 	Groups     []Group `json:"groups,omitempty"`
 	MoreGroups bool    `json:"more_groups,omitempty"`
+	Audit
 }
 
 // AddWords offers words for the list of the most frequent.

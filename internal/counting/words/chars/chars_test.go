@@ -3,6 +3,8 @@ package chars
 import (
 	"crypto/sha256"
 	"fmt"
+	"math/rand/v2"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -63,5 +65,24 @@ func TestWhatIsCalledNFCIs(t *testing.T) {
 	}
 	if !IsNFC([]byte("λόγος हिन्दी déjà")) {
 		t.Error("ordinary words are not known to be in NFC")
+	}
+}
+
+func TestTheNormalFormOfModels(t *testing.T) {
+	parts, random := strings.Split("aeA =\u0301\u0323\u0338\u0302éệ\u212a\u1112\u1161\u11ab한क\u093c\u0958\u0f71\u0f73か\u3099", ""), rand.New(rand.NewPCG(1, 0))
+	for range 5000 {
+		var text []byte
+		for range random.IntN(9) {
+			text = append(text, parts[random.IntN(len(parts))]...)
+		}
+		if got, want := string(AppendNFC9(nil, text)), norm.NFC.String(string(text)); got != want {
+			t.Fatalf("%+q gives %+q, want %+q", text, got, want)
+		}
+	}
+	// The library would put U+034F among so many marks. U+1DF9 came with Unicode 10.0, so here it is no mark.
+	for text, want := range map[string]string{"e" + strings.Repeat("\u0301", 40): "é" + strings.Repeat("\u0301", 39), "e\u1df9\u0301": "e\u1df9\u0301"} {
+		if got := string(AppendNFC9(nil, []byte(text))); got != want {
+			t.Errorf("%+q gives %+q", text, got)
+		}
 	}
 }

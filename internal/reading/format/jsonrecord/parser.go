@@ -35,11 +35,11 @@ type target struct {
 type parser struct {
 	scanner
 	fields []string
-	// named are the fields that have a name, counted are all but the group's, and anyCase may go by another letter case.
+	// named are the fields that have a name, counted are those whose text is counted, and anyCase may go by another letter case.
 	named, counted, anyCase fieldSet
 	// dotted are the fields that went through a name with a dot in the latest record.
 	dotted fieldSet
-	// stray is where that record has text in the place of an object, and sharedList where it has several items that may each hold both the group and a text.
+	// stray is where that record has text in the place of an object, and sharedList where it has several items that may each hold both a text and another field.
 	stray, sharedList target
 	// values holds what each field names, with the nulls and the opening bracket of each list.
 	values [][]place

@@ -2,6 +2,7 @@ package jsonrecord
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/reading/record"
@@ -20,8 +21,10 @@ func (r *reader) checkTypes() error {
 		name := r.nameOf(r.stray)
 		return r.skippable(fmt.Errorf("the field %q is text here and not an object: add --field %[1]s to count that text too, or --allow-missing-field to leave it out", name))
 	}
-	if group := len(r.fields) - 1; r.sharedList.below != 0 && len(r.values[group]) > 0 {
-		return r.src.ListWithinRecordError(r.nameOf(r.sharedList), r.offset)
+	for others := r.sharedList.below &^ r.counted; others != 0; others &= others - 1 {
+		if field := bits.TrailingZeros64(uint64(others)); len(r.values[field]) > 0 {
+			return r.src.ListWithinRecordError(field, r.nameOf(r.sharedList), r.offset)
+		}
 	}
 	return nil
 }

@@ -62,7 +62,9 @@ type chunk struct {
 	DataStart       int64                   `thrift:"9,required"`
 	DictionaryStart int64                   `thrift:"11,optional"`
 	Statistics      struct {
-		Nulls int64 `thrift:"3,optional"`
+		Nulls    thrift.Null[int64] `thrift:"3,optional"`
+		Greatest []byte             `thrift:"5,optional"`
+		Least    []byte             `thrift:"6,optional"`
 	} `thrift:"12,optional"`
 }
 

@@ -122,6 +122,10 @@ func (r *reader) openGroup() error {
 	if own.From >= own.To {
 		return nil
 	}
+	if !r.mayMatch(group) {
+		r.src.Counters.LeftOut += own.To - own.From
+		return nil
+	}
 	for _, cursor := range r.cursors {
 		if err := cursor.close(); err != nil {
 			return err
@@ -135,7 +139,7 @@ func (r *reader) openGroup() error {
 				return err
 			}
 		// Writers give any type to a column that is null throughout.
-		case cursor.column.maxRepetition > 0 || c.Statistics.Nulls != group.Rows:
+		case cursor.column.maxRepetition > 0 || c.Statistics.Nulls.V != group.Rows:
 			return cursor.column.unreadable()
 		}
 	}
@@ -176,7 +180,7 @@ func (r *reader) Read(field int, take func(*record.Value) error) error {
 	cursor := r.cursors[field]
 	for values := 0; cursor.Row == r.row; values++ {
 		if values == 1 && field >= r.src.Counted && r.countsIn(cursor.column.list) {
-			return r.src.ListWithinRecordError(cursor.column.list, r.row)
+			return r.src.ListWithinRecordError(field, cursor.column.list, r.row)
 		}
 		text, err := cursor.Value, error(nil)
 		if cursor.column.scalar == nil {

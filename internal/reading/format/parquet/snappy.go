@@ -128,7 +128,7 @@ func (s *snappyReader) fill() error {
 		more, err = s.source.Read(s.data[kept+n:])
 		n += more
 	}
-	if s.in, s.inEnd = s.window, kept+n; err == io.EOF { //nolint:errorlint // A reader returns io.EOF itself.
+	if s.in, s.inEnd = s.window, kept+n; err == io.EOF {
 		return nil
 	}
 	return err

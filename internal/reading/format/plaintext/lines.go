@@ -15,7 +15,7 @@ func OpenLines(src *record.Source) (record.Reader, error) {
 		counter := &lineCounter{Reader: src.Text, last: '\n'}
 		return asOne(counter, func() { src.Counters.Documents += counter.total() }), nil
 	}
-	d, line := new(documents), &lineReader{input: bufio.NewReaderSize(src.Text, 32<<10), ended: true}
+	d, line := new(documents), &lineReader{input: bufio.NewReaderSize(src.Text, 32<<10), ended: true, verbatim: src.Verbatim}
 	d.next = func() error {
 		if !line.ended {
 			if _, err := io.Copy(io.Discard, line); err != nil {
@@ -32,11 +32,11 @@ func OpenLines(src *record.Source) (record.Reader, error) {
 	return d, nil
 }
 
-// lineReader reads up to the end of a line, and gives that end as one LF.
+// lineReader reads up to the end of a line, and gives that end as one LF unless it is verbatim.
 type lineReader struct {
-	input  *bufio.Reader
-	offset int64
-	ended  bool
+	input           *bufio.Reader
+	offset          int64
+	ended, verbatim bool
 }
 
 func (r *lineReader) Read(p []byte) (int, error) {
@@ -59,7 +59,9 @@ func (r *lineReader) Read(p []byte) (int, error) {
 		}
 	}
 	r.offset += int64(taken)
-	_, err = r.input.Discard(taken)
+	if _, err = r.input.Discard(taken); r.ended && r.verbatim && err == nil {
+		return 0, io.EOF
+	}
 	return n, err
 }
 

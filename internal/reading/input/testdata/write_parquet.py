@@ -116,6 +116,11 @@ def limits():
     pq.write_table(pa.table({"text": ["\n" * 32768] * 1000}), "blank.parquet", write_statistics=False)
     pq.write_table(pa.table({"text": ["mill", None], "group": ["first", "second"]}), "last-null.parquet",
                    compression="none", use_dictionary=False, write_statistics=False, write_page_checksum=True)
+    rows = range(40)
+    pq.write_table(pa.table({
+        "text": [f"w{row} " + "and so on " * 60 for row in rows], "n": list(rows), "lang": ["de"] * 15 + ["en"] * 24 + [None],
+        "score": [0.5] * 9 + [float("nan")] + [row / 4 for row in range(10, 40)],
+    }), "sorted.parquet", row_group_size=10, compression="none", use_dictionary=False, write_statistics=["n", "lang", "score"])
     pq.write_table(pa.table({"text": ["red"] * 3000}), "many-groups.parquet", row_group_size=1, write_statistics=False, use_dictionary=False)
     subprocess.run(["gzip", "-9fn", "many-groups.parquet"], check=True)
 
