@@ -134,7 +134,7 @@ func TestReportsOfAudits(t *testing.T) {
 	const records = `{"id": "<i>", "text": "two three four"}` + "\n" + `{"id": "b", "text": "one"}`
 	for flags, want := range map[string][]string{
 		"--stats --by=id": {"Data card", "<bdi>&lt;i&gt;</bdi><td>1<td>14 B<td>3<td>75.0%", "<td>2 to 3<td>1<td>50.0%"},
-		"--id=id --ngram=2 --tokenizer=whitespace --overlap=" + dir + "/items.txt": {"one <mark>two three four</mark> &lt;b&gt;five", "60.0% by <bdi>&lt;i&gt;</bdi>"},
+		"--id=id --ngram=2 --tokenizer=whitespace --overlap=" + dir + "/items.txt": {"one <mark>two three four</mark> &lt;b&gt;five", "60.0% by document <bdi>&lt;i&gt;</bdi>"},
 	} {
 		submit(t, records, append(strings.Fields(flags), "--field=text", "--report", dir+"/report.html", "-", "-")...).succeeded(t)
 		page, err := os.ReadFile(dir + "/report.html")
