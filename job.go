@@ -92,7 +92,9 @@ type Job struct {
 	// The defaults are then the Unicode tokenizer, lower case and an NGram of 13.
 	Overlap string `group:"Auditing" placeholder:"FILE" help:"In place of the words, write one row for each item of this benchmark, which says how much of it the input holds. The defaults are then --tokenizer unicode, lower case and --ngram 13."`
 	// OverlapFields names the text of each of the benchmark's records. Without it, each line is an item.
-	OverlapFields []string `name:"overlap-field" group:"Auditing" placeholder:"NAME" sep:"none" help:"The field of the benchmark's records that holds an item. If it is repeated, the fields are joined. Without it, each line is an item."`
+	OverlapFields []string `name:"overlap-field" group:"Auditing" placeholder:"NAME" sep:"none" help:"The field of the benchmark's records that holds an item. Each value of a list is an item of its own. If the flag is repeated, the fields of a record are joined. Without it, each line is an item."`
+	// OverlapLines makes each line an item even if the benchmark looks like a table or like JSON.
+	OverlapLines bool `group:"Auditing" help:"Take each line of the benchmark as an item, even if the file looks like a table or like JSON."`
 	// KeepCase makes letter case matter in a search for overlap.
 	KeepCase bool `group:"Auditing" help:"With --overlap, do not put the words in lower case."`
 	// ID is the field that names a record in the result of Overlap. By default its file does.

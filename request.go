@@ -143,8 +143,10 @@ func (j Job) setReading(r *job.Reading) error {
 // setOverlap fills in the defaults of a search for overlap. Until the benchmark is read, its name stands in for its digest.
 func (j Job) setOverlap(c *job.Counting) error {
 	switch {
-	case j.Overlap == "" && (j.KeepCase || len(j.OverlapFields) > 0):
-		return errors.New("--overlap-field and --keep-case need --overlap")
+	case j.Overlap == "" && (j.KeepCase || j.OverlapLines || len(j.OverlapFields) > 0):
+		return errors.New("--overlap-field, --overlap-lines and --keep-case need --overlap")
+	case j.OverlapLines && len(j.OverlapFields) > 0:
+		return errors.New("--overlap-lines and --overlap-field contradict each other: choose one")
 	case j.KeepCase && j.Lowercase:
 		return errors.New("--keep-case and --lowercase contradict each other: choose one")
 	case j.Overlap == planner.StandardInput:
@@ -234,11 +236,11 @@ func (j Job) readBenchmark(ctx context.Context, files store.Store, r *client.Req
 	if j.Overlap == "" {
 		return nil
 	}
-	items, err := planner.Benchmark{Path: j.Overlap, Fields: j.OverlapFields, Memory: j.resources().ForTasks(), SpillDir: j.SpillDir}.Read(ctx, files)
+	items, err := planner.Benchmark{Path: j.Overlap, Fields: j.OverlapFields, Lines: j.OverlapLines, Memory: j.resources().ForTasks(), SpillDir: j.SpillDir}.Read(ctx, files)
 	if err != nil {
 		return fmt.Errorf("--overlap: %w", err)
 	}
-	r.Counting.Overlap = r.Lists.Add(items)
+	r.Counting.Overlap, r.Benchmark = r.Lists.Add(items), fmt.Sprintf("%.500s", strings.Join(append([]string{j.Overlap}, j.OverlapFields...), " --overlap-field "))
 	return nil
 }
 

@@ -128,13 +128,33 @@ func TestABenchmarkThatCouldNeverMatchIsRefused(t *testing.T) {
 	submit(t, "", "--id=id", "-", "-").refused(t, 2, "needs --overlap")
 }
 
+func TestWhatTheItemsOfABenchmarkAre(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Files{
+		"nested.json":  `{"name": "quiz", "examples": [{"input": "old mill", "target": "a"}, {"input": ""}, {"input": "new mill"}]}`,
+		"choice.jsonl": `{"question": "The", "choices": ["old", "mill"]}`,
+		"commas.txt":   "the old,mill\nthe new,mill\nthe red,mill\n", "latin.txt": "caf\xe9 au lait\n",
+	}.Write(t)
+	search := func(file string, flags ...string) result {
+		return submit(t, "the old mill", append(flags, "-q", "--overlap", dir+"/"+file, "-", "-")...)
+	}
+	const first = overlapHeader + "1\t1\t1\t1\tstandard input\t1\n"
+	wantText(t, search("nested.json", "--overlap-field=examples.input").succeeded(t), first+"2\t0\t0\t0\t\t0\n3\t1\t0\t0\t\t0\n")
+	search("nested.json", "--overlap-field=examples.input", "--overlap-field=examples.target").refused(t, 1, "several items")
+	wantText(t, search("choice.jsonl", "--overlap-field=question", "--overlap-field=choices").succeeded(t), first)
+	search("choice.jsonl", "--overlap-field=question", "--overlap-field=choises").refused(t, 1, "--overlap-field choises")
+	search("commas.txt").refused(t, 1, "--overlap-lines")
+	wantText(t, search("commas.txt", "--overlap-lines").succeeded(t), first+"2\t1\t0\t0\t\t0\n3\t1\t0\t0\t\t0\n")
+	search("latin.txt").refused(t, 1, "save the benchmark")
+}
+
 func TestReportsOfAudits(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Files{"items.txt": "one two three four <b>five\n"}.Write(t)
-	const records = `{"id": "<i>", "text": "two three four"}` + "\n" + `{"id": "b", "text": "one"}`
+	const records = `{"id": "<i>", "text": "two three four"}` + "\n" + `{"id": ["b", "c"], "text": "one"}`
 	for flags, want := range map[string][]string{
-		"--stats --by=id": {"Data card", "<bdi>&lt;i&gt;</bdi><td>1<td>14 B<td>3<td>75.0%", "<td>2 to 3<td>1<td>50.0%"},
-		"--id=id --ngram=2 --tokenizer=whitespace --overlap=" + dir + "/items.txt": {"one <mark>two three four</mark> &lt;b&gt;five", "60.0% by document <bdi>&lt;i&gt;</bdi>"},
+		"--stats --by=id": {"Data card", "<bdi>&lt;i&gt;</bdi><td>1<td>14 B<td>3<td>75.0%", "<dt>Words</dt><dd>4</dd>", "<td>2 to 3<td>1<td>33.3%"},
+		"--id=id --ngram=2 --tokenizer=whitespace --overlap=" + dir + "/items.txt": {"one <mark>two three four</mark> &lt;b&gt;five", "60.0% by document <bdi>&lt;i&gt;</bdi>", "items.txt"},
 	} {
 		submit(t, records, append(strings.Fields(flags), "--field=text", "--report", dir+"/report.html", "-", "-")...).succeeded(t)
 		page, err := os.ReadFile(dir + "/report.html")

@@ -24,7 +24,7 @@ func describeInput(s wordmill.Summary) string {
 
 func describeLeftOut(s wordmill.Summary) string {
 	var parts []string
-	if s.LeftOut > 0 && s.Records+s.SkippedRecords == 0 {
+	if s.LeftOut > 0 && s.Records == 0 {
 		parts = append(parts, printable.Count(s.LeftOut, "document"))
 	} else if s.LeftOut > 0 {
 		parts = append(parts, printable.Count(s.LeftOut, "record"))

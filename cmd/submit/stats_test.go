@@ -60,7 +60,7 @@ func TestStatisticsOfFilesAndLines(t *testing.T) {
 		`{"group":"","documents":4,"bytes":16,"words":4,"min":0,"p50":1,"p90":2,"p99":2,"max":2}`+"\n")
 	wantText(t, submit(t, `{"g": ["a\tb", "c"], "text": "x y"}`, "--stats", "--field=text", "--by=g", "-", "-").succeeded(t),
 		statsHeader+"a\\tb\t1\t3\t2\t2\t2\t2\t2\t2\nc\t1\t3\t2\t2\t2\t2\t2\t2\n")
-	wantText(t, submit(t, `{"n": 1, "text": "x"}`, "--stats", "--field=text", "--where=n=2", "-", "-").succeeded(t), statsHeader+"\t0\t0\t0\t0\t0\t0\t0\t0\n")
+	wantText(t, submit(t, "", "--stats", "--field=text", "-", "-").succeeded(t), statsHeader+"\t0\t0\t0\t0\t0\t0\t0\t0\n")
 }
 
 func TestAnAuditIsNoCount(t *testing.T) {

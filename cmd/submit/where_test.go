@@ -16,7 +16,7 @@ func TestConditionsChooseRecordsInEveryFormat(t *testing.T) {
 {"n": null, "text": "d"}`,
 		"a.csv": "lang,n,text\nen,9,a\nen,10.0,b\nde,11,c\n,,d\n",
 	}.Write(t)
-	for conditions, want := range map[string]string{"lang=en": "ab", "lang!=en": "cd", "n>=10": "bc", "n>9 n<11 LANG=en": "b", "n=10": "b", "text!=a": "bcd", "lang=fr": ""} {
+	for conditions, want := range map[string]string{"lang=en": "ab", "lang!=en": "cd", "n>=10": "bc", "n>9 n<11 LANG=en": "b", "n=10": "b", "text!=a": "bcd"} {
 		for _, in := range []string{"/a.jsonl", "/a.csv"} {
 			args := []string{"--field=text", "--split-size=20", dir + in, "-"}
 			for condition := range strings.FieldsSeq(conditions) {
@@ -31,6 +31,8 @@ func TestConditionsChooseRecordsInEveryFormat(t *testing.T) {
 	}
 	submit(t, "", "-q", "--field=text", "--where=language=en", dir, "-").refused(t, 1, `"language"`, `"lang"`)
 	submit(t, "", "-q", "--field=text", "--where=lang>1", dir+"/a.jsonl", "-").refused(t, 1, "a.jsonl", `"en" is not a number`)
+	submit(t, "", "-q", "--field=text", "--where=lang=fr", "--expect-none", dir, "-").refused(t, 1, "leaves out all")
+	wantText(t, submit(t, `{"text": ""} {"text": "a"}`, "--field=text", `--where=text!=""`, "--stats", "-", "-").succeeded(t), statsHeader+"\t1\t1\t1\t1\t1\t1\t1\t1\n")
 	submit(t, "", "--field=text", "--where=n", dir, "-").refused(t, 2, "in quotes")
 	submit(t, "a", "-q", "--where=lang!=en", "-", "-").refused(t, 1, `no document has the field "lang"`)
 	submit(t, `{"m": [{"role": "user", "text": "a"}, {"role": "bot", "text": "b"}]}`, "-q", "--field=m.text", "--where=m.role=user", "-", "-").refused(t, 1, "--records m")
@@ -48,5 +50,6 @@ func TestAPartitionThatCannotMatchIsNotOpened(t *testing.T) {
 	}
 	wantText(t, submit(t, "", "--where=lang=en", dir+"/plain", "-").succeeded(t), "a\t1\n")
 	wantText(t, submit(t, "", "--where=lang!=de", dir+"/plain", "-").succeeded(t), "a\t1\nb\t1\n")
+	wantText(t, submit(t, "", "--where=lang!=de", "--where=lang!=en", dir+"/plain", "-").succeeded(t), "b\t1\n")
 	submit(t, "", "--field=text", "--where=lang=fr", dir+"/records", "-").refused(t, 1, "--where matches no files")
 }

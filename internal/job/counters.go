@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -92,7 +93,7 @@ func (c *ReadCounters) HasFound(counted, consulted int) bool {
 		(counted <= 1 || bits.OnesCount32(c.FoundFields) == counted) && bits.OnesCount32(c.FoundConsulted) == consulted
 }
 
-// CheckField fails a whole job's counters if it had records, and none had one of its fields.
+// CheckField fails a whole job's counters if it had records, and none had one of its fields or met its conditions.
 // Otherwise it drops what was collected only for this check.
 func (c *ReadCounters) CheckField(reading Reading) error {
 	fields, consulted := reading.FieldList(), reading.Consulted()
@@ -101,6 +102,8 @@ func (c *ReadCounters) CheckField(reading Reading) error {
 		return fmt.Errorf("no document has the field %q: --where and --id need records, or folders such as lang=en", consulted[unseen])
 	case c.Documents+c.LeftOut > 0 && unseen < len(consulted):
 		return fmt.Errorf("no record has the field %q: choose among %s", consulted[unseen], c.Fields)
+	case c.Documents == 0 && c.LeftOut > 0:
+		return errors.New("--where leaves out all of the input: check the value")
 	case c.Documents > 0 && c.Ungrouped == c.Documents && c.Fields == "":
 		return fmt.Errorf("no document has the field %q: to count each plain text file by itself, give --by-file", reading.By)
 	case c.Documents > 0 && c.Ungrouped == c.Documents:
@@ -132,6 +135,11 @@ func (f *FieldNames) insert(quoted string) {
 		// One name too many stands for all the rest.
 		*f = FieldNames(strings.Join(names[:min(len(names), maxFieldNames+1)], "\n"))
 	}
+}
+
+// Has reports whether the list shows a name.
+func (f FieldNames) Has(name string) bool {
+	return slices.Contains(f.list(), fmt.Sprintf("%.60q", name))
 }
 
 // Holding returns the name of something that has a field of some name inside it, if the list shows one.

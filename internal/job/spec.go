@@ -24,6 +24,8 @@ type Spec struct {
 	// Inputs are the first inputs as typed, for people to read, and MoreInputs counts the others.
 	Inputs     []string `json:"inputs,omitempty"`
 	MoreInputs int      `json:"more_inputs,omitempty"`
+	// Benchmark says where the items of Counting.Overlap came from, also for people to read.
+	Benchmark string `json:"benchmark,omitempty"`
 
 	// Edition is that of the release that submitted the job.
 	Edition  Edition    `json:"rules,omitempty"`
@@ -54,6 +56,8 @@ type Spec struct {
 	InputBytes int64 `json:"input_bytes"`
 	MapTasks   int   `json:"map_tasks"`
 	Reducers   int   `json:"reducers"`
+	// FoundInFolders is like ReadCounters.FoundConsulted, for the files that were left out unread.
+	FoundInFolders uint32 `json:"found_in_folders,omitempty"`
 	// Summed is set only if the job sums results that describe themselves.
 	Summed Summed `json:"summed,omitzero"`
 	// MergeTasks is zero if the job has no merge phase.

@@ -15,6 +15,7 @@ import (
 	"github.com/wordmill/wordmill/internal/counting/shuffle"
 	"github.com/wordmill/wordmill/internal/job"
 	"github.com/wordmill/wordmill/internal/result/profile"
+	"github.com/wordmill/wordmill/internal/support/bitmap"
 )
 
 // AuditMemory is what an Audit holds: a compressor, and the words of the longest item.
@@ -91,7 +92,7 @@ func (a *Audit) writeStats(s audit.Stats) error {
 	return err
 }
 
-func (a *Audit) writeOverlap(o audit.Overlap, words iter.Seq[[]byte], covered audit.Bitmap) error {
+func (a *Audit) writeOverlap(o audit.Overlap, words iter.Seq[[]byte], covered bitmap.Bitmap) error {
 	a.Counters.Written++
 	var document string
 	if o.Found > 0 {

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/support/bitmap"
 )
 
 // Overlap says how much of one item of a benchmark a corpus holds.
@@ -29,7 +30,7 @@ const (
 	sizeKey = 'a'
 	// coverKey is followed by the complement of how many words a document covers, and by its name. So the best sorts first.
 	coverKey = 'c'
-	// foundKey is followed by a Bitmap with the last word of each n-gram that a task has found.
+	// foundKey is followed by a bitmap with the last word of each n-gram that a task has found.
 	foundKey = 'f'
 	// wordsKey is followed by the item's words, each with a wordEnd. Only a report needs them.
 	wordsKey = 'w'
@@ -37,21 +38,6 @@ const (
 	numberSize = 4
 	wordEnd    = 0xFF
 )
-
-// Bitmap has a bit for each word.
-type Bitmap []byte
-
-// NewBitmap returns an empty Bitmap for so many words.
-func NewBitmap(words int) Bitmap { return make(Bitmap, (words+7)/8) }
-
-// Has reports whether a word's bit is set.
-func (b Bitmap) Has(word uint32) bool { return b[word/8]>>(word%8)&1 != 0 }
-
-// Set sets a word's bit.
-func (b Bitmap) Set(word uint32) { b[word/8] |= 1 << (word % 8) }
-
-// Clear clears it.
-func (b Bitmap) Clear(word uint32) { b[word/8] &^= 1 << (word % 8) }
 
 // Covered yields each word of an item that lies in a found n-gram, in order. isFound is asked about the last word of each n-gram.
 func Covered(length, n int, isFound func(last int) bool) iter.Seq[int] {
@@ -93,7 +79,7 @@ func (k *OverlapKeys) AddCover(item, covered int, document string) error {
 }
 
 // AddFound says which n-grams of an item a task has found.
-func (k *OverlapKeys) AddFound(item int, found Bitmap, itsWords iter.Seq[[]byte]) error {
+func (k *OverlapKeys) AddFound(item int, found bitmap.Bitmap, itsWords iter.Seq[[]byte]) error {
 	if err := k.Add(k.start(item, foundKey), found); err != nil {
 		return err
 	}
@@ -108,11 +94,11 @@ func (k *OverlapKeys) AddFound(item int, found Bitmap, itsWords iter.Seq[[]byte]
 type OverlapFolder struct {
 	NGram int
 	// Row also gets the words of an item that was hit, and which of them are covered. They are valid during the call.
-	Row func(_ Overlap, words iter.Seq[[]byte], covered Bitmap) error
+	Row func(_ Overlap, words iter.Seq[[]byte], covered bitmap.Bitmap) error
 
 	row    Overlap
 	length int
-	found  Bitmap
+	found  bitmap.Bitmap
 	words  []byte
 }
 
@@ -126,7 +112,7 @@ func (f *OverlapFolder) Add(key []byte, _ uint64) error {
 	case kind == sizeKey && len(rest) == numberSize:
 		err := f.Flush()
 		f.row, f.length, f.words = Overlap{Item: item}, int(binary.BigEndian.Uint32(rest)), f.words[:0]
-		f.found = NewBitmap(f.length)
+		f.found = bitmap.New(f.length)
 		return err
 	case item != f.row.Item:
 		return errUnknownKey
@@ -152,7 +138,7 @@ func (f *OverlapFolder) Flush() error {
 	if f.row = (Overlap{}); row.Item == 0 {
 		return nil
 	}
-	covered, words := NewBitmap(f.length), 0
+	covered, words := bitmap.New(f.length), 0
 	for word := range Covered(f.length, f.NGram, func(last int) bool {
 		if row.NGrams++; f.found.Has(uint32(last)) {
 			row.Found++

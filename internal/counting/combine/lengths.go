@@ -71,11 +71,22 @@ func (l *Lengths) learn(piece words.Batch) error {
 	return err
 }
 
-// EndDocument takes the name of the document's group, and the size of its text.
-func (l *Lengths) EndDocument(name []byte, size uint64) error {
+// Document describes one whose words have all been added.
+type Document struct {
+	// Name is that of its group or, in a search for overlap, its own. Size is that of its text.
+	Name []byte
+	Size uint64
+	// Repeats says that it has just been added to another group.
+	Repeats bool
+}
+
+// EndDocument follows the words of each document.
+func (l *Lengths) EndDocument(ended Document) error {
 	length := l.length
-	l.prefix, l.length, l.total = group.AppendPrefix(l.prefix[:0], name), 0, l.total+length
-	return audit.AddDocument(&l.keys, l.prefix, size, length)
+	if l.prefix, l.length = group.AppendPrefix(l.prefix[:0], ended.Name), 0; !ended.Repeats {
+		l.total += length
+	}
+	return audit.AddDocument(&l.keys, l.prefix, ended.Size, length)
 }
 
 // Finish hands on the last keys, and returns the number of all words.

@@ -7,19 +7,16 @@ import (
 
 	"github.com/wordmill/wordmill/internal/counting/audit"
 	"github.com/wordmill/wordmill/internal/counting/words"
+	"github.com/wordmill/wordmill/internal/support/bitmap"
 )
 
-const (
-	// An n-gram that the benchmark has more often than mostRare is common, as those of a prompt's template are.
-	mostRare = 32
-	// mostHeld is how many bytes of names and sets an Overlaps holds before it hands them on.
-	mostHeld = 4 << 20
-)
+// mostHeld is how many bytes of names and sets an Overlaps holds before it hands them on.
+const mostHeld = 4 << 20
 
 // Overlaps finds out which n-grams of a benchmark occur, and which document covers most of each item.
 //
 // A document is held against each item with which it shares a rare n-gram. Doing so for the common ones could take
-// as many steps as there are items, for every document. But what those alone cover is the same for all
+// many steps for every document. But what those alone cover is the same for all
 // documents that have the same set of them, so it is worked out once for each set.
 type Overlaps struct {
 	ctx       context.Context // it is stored because a words.Sink takes no context
@@ -28,10 +25,10 @@ type Overlaps struct {
 	keys      audit.OverlapKeys
 
 	// found has the n-grams of all documents. Those of the current one are in marked, and are listed in current.
-	found, marked audit.Bitmap
+	found, marked bitmap.Bitmap
 	current       []uint32
 	// hit has the items with any n-gram that was found, and best has the best cover of those that have one waiting.
-	hit  audit.Bitmap
+	hit  bitmap.Bitmap
 	best map[int]cover
 	// commonSets has, for each set of common n-grams, the first name among the documents that have it.
 	commonSets map[string]string
@@ -49,7 +46,7 @@ type cover struct {
 func NewOverlaps(ctx context.Context, benchmark *words.Benchmark, n int, sink words.Sink) *Overlaps {
 	o := &Overlaps{
 		ctx: ctx, benchmark: benchmark, n: n, best: map[int]cover{}, commonSets: map[string]string{},
-		found: audit.NewBitmap(len(benchmark.Found)), marked: audit.NewBitmap(len(benchmark.Found)), hit: audit.NewBitmap(len(benchmark.Items)),
+		found: bitmap.New(len(benchmark.Found)), marked: bitmap.New(len(benchmark.Found)), hit: bitmap.New(len(benchmark.Items)),
 	}
 	o.keys.Sink = sink
 	return o
@@ -79,56 +76,58 @@ func (o *Overlaps) mark(gram uint32) {
 	}
 }
 
-// EndDocument takes the document's name.
-func (o *Overlaps) EndDocument(name []byte, _ uint64) error {
+// EndDocument follows the n-grams of each document.
+func (o *Overlaps) EndDocument(ended Document) error {
 	if len(o.current) == 0 {
 		return nil
 	}
-	document := string(name)
+	document := string(ended.Name)
 	var common []byte
 	slices.Sort(o.current)
 	for _, gram := range o.current {
-		if !o.noteItems(gram, mostRare) {
+		if o.benchmark.Common.Has(gram) {
 			common = binary.LittleEndian.AppendUint32(common, gram)
+		} else {
+			o.noteItems(gram)
 		}
 	}
 	if first, seen := o.commonSets[string(common)]; common != nil && (!seen || document < first) {
 		o.commonSets[string(common)] = document
 		o.held += len(common) + len(document)
 	}
-	if o.compare(document); o.held < mostHeld {
+	if o.compare(document, o.best); o.held < mostHeld {
 		return nil
 	}
 	return o.handOnCovers()
 }
 
-// noteItems lists the items that have an n-gram, unless it comes more often than limit.
-func (o *Overlaps) noteItems(gram uint32, limit int) (noted bool) {
-	b, before := o.benchmark, len(o.items)
-	for times := 1; times <= limit; times++ {
+// noteItems lists the items that have an n-gram or, for a common one, their peers.
+func (o *Overlaps) noteItems(gram uint32) {
+	for b := o.benchmark; ; {
 		// Neighbouring n-grams are nearly always in the same item.
 		if last := len(o.items) - 1; last < 0 || gram < b.Items[o.items[last]] || gram >= b.Items[o.items[last]+1] {
 			o.items = append(o.items, b.ItemOf(gram))
 		}
 		if gram = b.Next[gram]; gram == 0 {
-			return true
+			break
 		}
 	}
-	o.items = o.items[:before]
-	return false
+	if len(o.items) > 2*len(o.benchmark.Items) {
+		slices.Sort(o.items)
+		o.items = slices.Compact(o.items)
+	}
 }
 
 // compare holds the marked n-grams against the listed items, and then forgets both.
-func (o *Overlaps) compare(document string) {
+func (o *Overlaps) compare(document string, best map[int]cover) {
 	slices.Sort(o.items)
 	for _, item := range slices.Compact(o.items) {
 		grams, covered := o.benchmark.Found[o.benchmark.Items[item]:], 0
 		for range audit.Covered(o.benchmark.Length(item), o.n, func(last int) bool { return o.marked.Has(grams[last]) }) {
 			covered++
 		}
-		if best := o.best[item]; covered > best.words || covered == best.words && document < best.document {
-			o.best[item] = cover{covered, document}
-			o.hit.Set(uint32(item))
+		if old := best[item]; covered > old.words || covered == old.words && document < old.document {
+			best[item] = cover{covered, document}
 		}
 	}
 	for _, gram := range o.current {
@@ -138,20 +137,23 @@ func (o *Overlaps) compare(document string) {
 }
 
 func (o *Overlaps) handOnCovers() error {
+	ofPeers := map[int]cover{}
 	for common, document := range o.commonSets {
 		for gram := range slices.Chunk([]byte(common), 4) {
 			o.mark(binary.LittleEndian.Uint32(gram))
-			if o.noteItems(binary.LittleEndian.Uint32(gram), len(o.benchmark.Found)); len(o.items) > 2*len(o.benchmark.Items) {
-				slices.Sort(o.items)
-				o.items = slices.Compact(o.items)
-			}
+			o.noteItems(binary.LittleEndian.Uint32(gram))
 		}
-		if o.compare(document); o.ctx.Err() != nil {
+		if o.compare(document, ofPeers); o.ctx.Err() != nil {
 			return context.Cause(o.ctx)
 		}
 	}
+	for item, peer := range o.benchmark.Peers {
+		if err := o.handOn(item, ofPeers[int(peer)]); err != nil {
+			return err
+		}
+	}
 	for item, best := range o.best {
-		if err := o.keys.AddCover(item, best.words, best.document); err != nil {
+		if err := o.handOn(item, best); err != nil {
 			return err
 		}
 	}
@@ -159,6 +161,14 @@ func (o *Overlaps) handOnCovers() error {
 	clear(o.best)
 	o.held = 0
 	return nil
+}
+
+func (o *Overlaps) handOn(item int, best cover) error {
+	if best.words == 0 {
+		return nil
+	}
+	o.hit.Set(uint32(item))
+	return o.keys.AddCover(item, best.words, best.document)
 }
 
 // Finish hands on the last keys. It has counted no words.
@@ -169,7 +179,7 @@ func (o *Overlaps) Finish() (uint64, error) {
 			continue
 		}
 		length, grams := o.benchmark.Length(item), o.benchmark.Found[o.benchmark.Items[item]:]
-		found := audit.NewBitmap(length)
+		found := bitmap.New(length)
 		for last := min(length, o.n) - 1; last < length; last++ {
 			if o.found.Has(grams[last]) {
 				found.Set(uint32(last))

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/wordmill/wordmill/internal/job"
-
+	"github.com/wordmill/wordmill/internal/support/bitmap"
 	"github.com/wordmill/wordmill/internal/support/hugepage"
 )
 
@@ -32,6 +32,10 @@ type Benchmark struct {
 	// Found has, for the last word of each n-gram, the n-gram that scanners find for it.
 	// Next leads from that one through its repeats, and is zero after the last.
 	Found, Next []uint32
+	// Common has the n-grams that come very often, as those of a prompt's template do. Any set of them covers as many
+	// words of an item as of its entry in Peers, and Next leads them only through those. Peers is nil if none is common.
+	Common bitmap.Bitmap
+	Peers  []uint32
 
 	grams *phraseSet
 	// starts has the offset of each word in the text, and then its length.
@@ -43,7 +47,7 @@ type Benchmark struct {
 
 // benchmarkMemory returns how many bytes a Benchmark and one search for it may hold.
 func benchmarkMemory(list []byte, c job.Counting) int64 {
-	const perByte, perWord, perItem, search = 3, 44, 96, 16 << 20
+	const perByte, perWord, perItem, search = 3, 44, 160, 16 << 20
 	longest := 0
 	for item := range items(list) {
 		longest = max(longest, len(item))
@@ -52,16 +56,21 @@ func benchmarkMemory(list []byte, c job.Counting) int64 {
 }
 
 // likelyWords estimates generously how many words the items have. Blanks, punctuation and Han characters each make one.
+// A model may also make one of each digit, and of each byte of a rare character.
 func likelyWords(list []byte, c job.Counting) (words int) {
+	if c.Regex != "" {
+		return len(list)
+	}
+	below, above, least := uint('0'), uint(0xDF), 0
+	if c.Tokenizer.IsModel() {
+		below, above, least = 'A', 'z', len(list)/3
+	}
 	// One byte in a few is sample enough.
 	const step = 7
 	for at := 0; at < len(list); at += step {
-		words += step * int(isBelow(uint(list[at]), '0')|isBelow(0xDF, uint(list[at])))
+		words += step * int(isBelow(uint(list[at]), below)|isBelow(above, uint(list[at])))
 	}
-	if c.Tokenizer.IsModel() || c.Regex != "" {
-		return max(words, len(list)/3)
-	}
-	return words
+	return max(words, least)
 }
 
 func items(list []byte) iter.Seq[[]byte] {
@@ -96,6 +105,7 @@ func newBenchmark(list []byte, n int, newScanner func(job.Span, Sink) Scanner) (
 	p.nGramFilter, p.filter, p.lengths, p.ends = newHashFilter(whole), newHashFilter(short), newHashIndex(short), newHashIndex(whole+short)
 	b.rankWords()
 	b.index()
+	b.findPeers()
 	return b, nil
 }
 
@@ -166,12 +176,19 @@ func (b *Benchmark) add(grams []candidate) {
 		at := Position{b.starts[gram.end+1-gram.length], b.starts[gram.end+1] - 1}
 		if slot, repeats := p.find(gram.hash, p.text[at.Start:at.End]); repeats {
 			first := b.NGramAt(Position{End: p.ends[slot].value})
-			b.Found[gram.end], b.Next[gram.end], b.Next[first] = first, b.Next[first], gram.end
+			b.Found[gram.end] = first
+			b.link(gram.end)
 		} else {
 			p.ends[slot] = taggedValue{tagOf(gram.hash), at.End}
 			b.Found[gram.end], p.longest = gram.end, max(p.longest, at.length())
 		}
 	}
+}
+
+// link adds a repeat to the chain of Next.
+func (b *Benchmark) link(repeat uint32) {
+	first := b.Found[repeat]
+	b.Next[repeat], b.Next[first] = b.Next[first], repeat
 }
 
 func (b *Benchmark) word(number uint32) []byte {

@@ -22,7 +22,7 @@ type card struct {
 
 type cardGroup struct {
 	audit.Stats
-	// Share is that of the words of all groups.
+	// Share is that of the words of all documents.
 	Share float64
 }
 

@@ -56,7 +56,8 @@ func (c Client) Prepare(ctx context.Context, request Request) (_ *Plan, err erro
 		}
 		return nil, err
 	}
-	p.request.Reading, p.request.Summed = p.Spec().Reading, p.Spec().Summed
+	listed := p.Spec()
+	p.request.Reading, p.request.Summed, p.request.FoundInFolders = listed.Reading, listed.Summed, listed.FoundInFolders
 	return p, nil
 }
 

@@ -27,6 +27,7 @@ func (s System) Publish(ctx context.Context, spec job.Spec, ledger *queue.Ledger
 	if err != nil {
 		return err
 	}
+	total.Counters.FoundConsulted |= spec.FoundInFolders
 	if err := cmp.Or(bzip2.CheckSums(total.Counters.BlockSums), total.Counters.CheckField(spec.Reading)); err != nil {
 		return err
 	}

@@ -37,15 +37,15 @@ type counter struct {
 	// file holds the current document, and span is that of the scanner.
 	file job.Location
 	span job.Span
-	// name is that of the document's group or, in a search for overlap, its own. size is how much of its text has been scanned.
-	name, fileName []byte
-	size           uint64
+	// document is the current one, as far as it has been scanned.
+	document combine.Document
+	fileName []byte
 }
 
 // auditor takes the words of each document, and gives the combiner keys that describe the documents.
 type auditor interface {
 	Add(words.Batch) error
-	EndDocument(name []byte, size uint64) error
+	EndDocument(combine.Document) error
 	// Finish returns how many words it has counted.
 	Finish() (uint64, error)
 	Close()
@@ -161,7 +161,7 @@ func (c *counter) consumer() input.Consumer {
 // Scan implements words.Scanner.
 func (c *counter) Scan(block []byte, atEnd bool) (int, error) {
 	consumed, err := c.scanner.Scan(block, atEnd)
-	c.size += uint64(consumed)
+	c.document.Size += uint64(consumed)
 	return consumed, err
 }
 
@@ -183,11 +183,13 @@ func (c *counter) Begin(document input.Document) error {
 			return fmt.Errorf("the name of %.200s… is longer than the %d KiB that a result allows: rename it", c.fileName, group.MaxName>>10)
 		}
 	}
-	if c.name, c.size = append(c.name[:0], document.Name...), 0; len(c.name) == 0 {
-		c.name = append(c.name, c.fileName...)
+	name := document.Name
+	if len(name) == 0 {
+		name = c.fileName
 	}
+	c.document = combine.Document{Name: append(c.document.Name[:0], name...), Repeats: document.Repeats}
 	if c.grouper != nil {
-		c.grouper.SetGroup(c.name)
+		c.grouper.SetGroup(c.document.Name)
 	}
 	return nil
 }
@@ -196,7 +198,7 @@ func (c *counter) Begin(document input.Document) error {
 func (c *counter) End() error {
 	switch {
 	case c.auditor != nil:
-		return c.auditor.EndDocument(c.name, c.size)
+		return c.auditor.EndDocument(c.document)
 	case c.distinct != nil:
 		return c.distinct.EndDocument()
 	}

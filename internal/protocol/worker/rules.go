@@ -27,10 +27,14 @@ func (a *attempt) loadRules(ctx context.Context, memory, forReader int64) (rules
 	if a.spec.Grouped() {
 		left -= combine.GrouperMemory
 	}
+	work := "counting with this job's settings and lists of words"
+	if a.spec.Counting.Overlap != "" {
+		work = "looking for all the items of this benchmark"
+	}
 	// The lists are needed only while they are compiled, which is before the reader and the table take their memory.
 	check := func(forRules, forLists int64) error {
 		if short := max(forRules+minTableMemory-left, forRules+forLists-memory); short > 0 {
-			return tooSmallError{"counting with this job's settings and lists of words", memory, memory + short}
+			return tooSmallError{work, memory, memory + short}
 		}
 		return nil
 	}

@@ -158,8 +158,8 @@ func (c *counter) countInEachGroup(r record.Reader) error {
 	}
 	names := c.names()
 	slices.SortFunc(names, bytes.Compare)
-	for _, name := range slices.CompactFunc(names, bytes.Equal) {
-		err := c.documents.Begin(Document{File: c.src.Location, IsRecord: true, Name: name})
+	for nth, name := range slices.CompactFunc(names, bytes.Equal) {
+		err := c.documents.Begin(Document{File: c.src.Location, IsRecord: true, Repeats: nth > 0, Name: name})
 		for i := 0; i < len(texts) && err == nil; i++ {
 			err = c.addValue(c.src.Value(texts[i], c.offset))
 		}

@@ -223,7 +223,9 @@ func TestRowGroupsThatCannotMatchAreNotFetched(t *testing.T) {
 	fetched := func(conditions ...job.Condition) (int64, job.ReadCounters) {
 		tr := trial{files: testenv.Files{"a.parquet": fixture(t, "sorted")}, reading: job.Reading{Field: "text", Where: conditions}}
 		o := tr.run(t)
-		if err := cmp.Or(o.err, o.counters.CheckField(tr.reading)); err != nil {
+		if err := cmp.Or(o.err, o.counters.CheckField(tr.reading)); o.counters.Records == 0 {
+			wantError(t, err, "leaves out all")
+		} else if err != nil {
 			t.Fatal(err)
 		}
 		return o.fetched, o.counters

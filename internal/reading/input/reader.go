@@ -51,8 +51,8 @@ type Document struct {
 	// File is the name of the file, or of the archive's member, that holds the document.
 	File     job.Location
 	IsRecord bool
-	// Resumes says that an earlier piece has the start of the document.
-	Resumes bool
+	// Resumes says that an earlier piece has the start of the document, and Repeats that it has just been read for another of its groups.
+	Resumes, Repeats bool
 	// Name is a value of the document's job.Reading.By or ID, as valid UTF-8. It is empty if
 	// the record has no such value, and it must be copied to be used after Begin returns.
 	Name []byte

@@ -103,7 +103,7 @@ func (l *lister) settle(ctx context.Context) (err error) {
 	if err := l.keepCurrentRows(ctx); err != nil {
 		return err
 	}
-	if err := l.listing.keepAllowedPartitions(); err != nil {
+	if err := l.keepAllowedPartitions(); err != nil {
 		return err
 	}
 	dataset := l.json.Dataset(l.spec.Reading)
@@ -127,13 +127,23 @@ func (l *lister) settle(ctx context.Context) (err error) {
 	return l.listing.rewrite(func(*listed) (bool, error) { return true, nil })
 }
 
-func (l *Listing) keepAllowedPartitions() error {
+func (l *lister) keepAllowedPartitions() error {
 	if len(l.spec.Reading.Where) == 0 {
 		return nil
 	}
-	all := l.Files
-	err := l.rewrite(func(file *listed) (bool, error) { return where.FoldersAllow(l.spec.Reading.Where, file.File), nil })
-	if l.LeftOut = all - l.Files; err == nil && l.Files == 0 && all > 0 {
+	all, consulted := l.listing.Files, l.spec.Reading.Consulted()
+	err := l.listing.rewrite(func(file *listed) (bool, error) {
+		if where.FoldersAllow(l.spec.Reading.Where, file.File) {
+			return true, nil
+		}
+		for i, field := range consulted {
+			if _, found := file.PartitionValue(field); found {
+				l.spec.FoundInFolders |= 1 << i
+			}
+		}
+		return false, nil
+	})
+	if l.listing.LeftOut = all - l.listing.Files; err == nil && l.listing.Files == 0 && all > 0 {
 		return fmt.Errorf("--where %w, since every one is in a folder that fails it: check the value", ErrNoFiles)
 	}
 	return err

@@ -23,8 +23,9 @@ var (
 	jsonNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?$`)
 	// shortDecimal is a number such as .5, which JSON lacks.
 	shortDecimal = regexp.MustCompile(`^-?\.[0-9]+$`)
-	// anotherCondition would otherwise be taken for a part of the value, which no record has.
-	anotherCondition = regexp.MustCompile(`(?i)(,|\s(and|or)\s|&&|\|\|)\s*[\w.]+\s*(!=|[=<>])`)
+	quoted       = regexp.MustCompile(`^("[^"]*"|'[^']*')$`)
+	// moreSyntax is a sign of a mistyped operator, a list or another condition. As a part of the value, it would match no record.
+	moreSyntax = regexp.MustCompile(`^[=!'"]|[<>,]|&&|\|\||\s[\w.]+\s*!?=`)
 )
 
 // Parse reads a condition such as lang=en or score>=0.5.
@@ -34,11 +35,12 @@ func Parse(text string) (job.Condition, error) {
 		return job.Condition{}, fmt.Errorf("--where %.60q is no condition: write one such as lang=en or 'score>=3', in quotes if it has < or >", text)
 	}
 	c := job.Condition{Field: parts[1], Operator: strings.Replace(parts[2], "==", "=", 1), Value: parts[3]}
-	switch last := len(c.Value) - 1; {
-	case anotherCondition.MatchString(c.Value) && strings.Count(c.Value, `"`)+strings.Count(c.Value, `'`) != 2:
-		return c, fmt.Errorf("--where %.60q seems to hold several conditions: give the flag once for each, and all must hold. If it is one value, put that in quotes", text)
-	case last > 0 && c.Value[0] == c.Value[last] && (c.Value[0] == '"' || c.Value[0] == '\''):
-		c.Value, c.IsText = c.Value[1:last], true
+	switch {
+	case quoted.MatchString(c.Value):
+		c.Value, c.IsText = c.Value[1:len(c.Value)-1], true
+	case moreSyntax.MatchString(c.Value):
+		return c, fmt.Errorf("--where %.60q must have one of =, !=, <, <=, > and >=, and one value. For several conditions that must all hold, repeat the flag. "+
+			"If %.40s is one value, put it in quotes of its own", text, c.Value)
 	case shortDecimal.MatchString(c.Value):
 		c.Value = strings.Replace(c.Value, ".", "0.", 1)
 	}
@@ -48,7 +50,7 @@ func Parse(text string) (job.Condition, error) {
 // Check says what is wrong with a condition, if anything.
 func Check(c job.Condition) error {
 	switch t := NewTest(c); {
-	case c.Field == "" || c.Value == "":
+	case c.Field == "" || c.Value == "" && !c.IsText:
 		return fmt.Errorf("--where %.60q lacks its field or its value", Spell(c))
 	case !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">="}, c.Operator):
 		return fmt.Errorf("--where has the unknown operator %.10q", c.Operator)

@@ -26,6 +26,8 @@ func TestWhichValuesMeetACondition(t *testing.T) {
 		"a=1":                {"1|1.0|01|1e0| 1", "|2|one|0x1"},
 		"a=01":               {"01", "1"},
 		`a="1.10"`:           {"1.10", "1.1"},
+		`a="x b=1"`:          {"x b=1", "x"},
+		"a=Arts and Crafts":  {"Arts and Crafts", "Arts"},
 		"a=true":             {"true|True|TRUE", "1|false"},
 		"a>.5":               {"0.6|1e3|0,1|Infinity", "|0.5|0.50|-3|NaN"},
 		"a<=-2":              {"-2|-2.5", "|-1"},
@@ -50,7 +52,8 @@ func TestWhichValuesMeetACondition(t *testing.T) {
 }
 
 func TestBadConditionsAreRefused(t *testing.T) {
-	for _, text := range []string{"", "score", "=en", "lang=", "a<b", "a<>1", "a>'1'", "day>2026-01-01", "a=1 and b=2", "a=1,b=2", "a=x&&b>1"} {
+	for _, text := range []string{"", "score", "=en", "lang=", "a<b", "a<>1", "a>'1'", "day>2026-01-01", "a=1 and b=2", "a=1,b=2", "a=x&&b>1",
+		"a=>3", "a=<3", "a=!x", "a===1", "a=x,y", "a=x b=1", `a="x" and b>3`, `a="x" or a="y"`, `a="x`} {
 		if c, err := Parse(text); err == nil && Check(c) == nil {
 			t.Errorf("%q was taken for %+v", text, c)
 		}

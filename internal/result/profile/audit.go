@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wordmill/wordmill/internal/counting/audit"
+	"github.com/wordmill/wordmill/internal/support/bitmap"
 )
 
 const (
@@ -74,7 +75,7 @@ type Stretch struct {
 }
 
 // Add takes an item that was hit.
-func (l *Leaks) Add(o audit.Overlap, words iter.Seq[[]byte], covered audit.Bitmap) {
+func (l *Leaks) Add(o audit.Overlap, words iter.Seq[[]byte], covered bitmap.Bitmap) {
 	if 10*o.Found >= 7*o.NGrams {
 		l.MostNGrams++
 	}
@@ -87,7 +88,7 @@ func (l *Leaks) Add(o audit.Overlap, words iter.Seq[[]byte], covered audit.Bitma
 }
 
 // stretches keeps the words from shortly before the first match on, as far as there is room.
-func stretches(words [][]byte, covered audit.Bitmap) (text []Stretch) {
+func stretches(words [][]byte, covered bitmap.Bitmap) (text []Stretch) {
 	first := 0
 	for !covered.Has(uint32(first)) {
 		first++

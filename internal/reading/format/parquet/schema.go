@@ -28,7 +28,7 @@ type Column struct {
 }
 
 func (c Column) unreadable() error {
-	return fmt.Errorf("its field %q holds %s, which cannot be counted: choose another --field", c.Name, c.Holds)
+	return fmt.Errorf("its field %q holds %s, which cannot be read as text: choose another field", c.Name, c.Holds)
 }
 
 // group is an inner node of the schema.
