@@ -27,6 +27,8 @@ type Puller struct {
 	lanes []*pulledLane
 	// OnUnfair hears why the puller cannot share its turns among jobs, and will take their tasks in order.
 	OnUnfair func(error)
+	// Interrupt, if set, makes Next stop waiting.
+	Interrupt <-chan struct{}
 	// smallInARow counts the tasks that were taken from small lanes since a bulk lane had the first turn.
 	smallInARow int
 	// arrivals carries the outcome of each waiting pull: a task, or nil.
@@ -85,6 +87,8 @@ func (p *Puller) Next(ctx context.Context) *Delivery {
 	select {
 	case delivery := <-p.arrivals:
 		return delivery
+	case <-p.Interrupt:
+		return nil
 	case <-ctx.Done():
 		return nil
 	}

@@ -70,10 +70,23 @@ func (a *attempt) withMemoryToMerge(ctx context.Context, merge work) (job.Commit
 	})
 }
 
+// takeIdleSlot takes a slot for the next task, after the attempts that wait for more have got theirs.
+func (w *Worker) takeIdleSlot(ctx context.Context) error {
+	w.growing.Lock()
+	w.growing.Unlock() //nolint:staticcheck // The lock only waits for them.
+	return w.slots.Acquire(ctx, 1)
+}
+
 // takeSlots gives up the attempt's slots before it waits, or two attempts could wait for each other.
 func (a *attempt) takeSlots(ctx context.Context, slots int64) error {
 	a.slots.Release(a.slotsHeld)
 	a.slotsHeld = 0
+	a.growing.RLock()
+	defer a.growing.RUnlock()
+	select {
+	case a.freeIdleSlot <- struct{}{}:
+	default:
+	}
 	if err := a.slots.Acquire(ctx, slots); err != nil {
 		return err
 	}

@@ -30,3 +30,22 @@ func TestAMergeOfManyRunsTakesMoreSlotsOrIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestATaskThatNeedsMoreSlotsEndsTheWaitForAnotherTask(t *testing.T) {
+	w := New(lifecycle.System{}, Config{Concurrency: 2})
+	w.slots.TryAcquire(2)
+	next := make(chan error)
+	go func() {
+		<-w.freeIdleSlot
+		w.slots.Release(1)
+		next <- w.takeIdleSlot(t.Context())
+	}()
+	a := &attempt{Worker: w, slotsHeld: 1}
+	if err := a.takeSlots(t.Context(), 2); err != nil || a.slotsHeld != 2 {
+		t.Fatalf("it holds %d slots (%v)", a.slotsHeld, err)
+	}
+	w.slots.Release(2)
+	if err := <-next; err != nil {
+		t.Error(err)
+	}
+}

@@ -69,6 +69,9 @@ type Worker struct {
 	Config
 	system lifecycle.System
 	slots  *semaphore.Weighted
+	// An attempt that waits for more slots holds growing for reading, and sends on freeIdleSlot, since a wait for the next task holds a slot too.
+	growing      sync.RWMutex
+	freeIdleSlot chan struct{}
 	// held has the attempt of each delivery that is running, by its messageKey.
 	held sync.Map
 
@@ -97,7 +100,7 @@ func New(system lifecycle.System, config Config) *Worker {
 	}
 	return &Worker{
 		Config: config, system: system, slots: semaphore.NewWeighted(int64(config.Concurrency)),
-		instance: rand.Text(), health: health{due: make(chan struct{}, 1)},
+		instance: rand.Text(), health: health{due: make(chan struct{}, 1)}, freeIdleSlot: make(chan struct{}, 1),
 	}
 }
 
@@ -145,6 +148,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		return unlessStopped(ctx, err)
 	}
 	defer puller.Wait()
+	puller.Interrupt = w.freeIdleSlot
 	puller.OnUnfair = func(err error) { w.Log.Warn("jobs run in order, and get no fair shares", "error", err) }
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -153,7 +157,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		running.Go(func() { w.watchDistance(pulling) })
 	}
 
-	for w.slots.Acquire(pulling, 1) == nil {
+	for w.takeIdleSlot(pulling) == nil {
 		if !w.shouldPull(pulling) {
 			w.slots.Release(1)
 			_ = sleep.For(pulling, w.system.Queue.Timing().LivenessCheck())
