@@ -102,7 +102,7 @@ func newBenchmark(list []byte, n int, newScanner func(job.Span, Sink) Scanner) (
 			short++
 		}
 	}
-	p.nGramFilter, p.filter, p.lengths, p.ends = newHashFilter(whole), newHashFilter(short), newHashIndex(short), newHashIndex(whole+short)
+	p.nGramFilter, p.filter, p.lengths, p.ends = newHashFilter(whole/2), newHashFilter(short), newHashIndex(short), newHashIndex(whole+short)
 	b.rankWords()
 	b.index()
 	b.findPeers()

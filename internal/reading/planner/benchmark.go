@@ -148,7 +148,7 @@ func (l *itemList) Scan(block []byte, atEnd bool) (int, error) {
 		return len(block), l.checkSize()
 	}
 	for rest := block; len(rest) > 0; {
-		end := bytes.IndexAny(rest, "\r\n")
+		end := slices.IndexFunc(rest, func(b byte) bool { return b == '\r' || b == '\n' })
 		if end < 0 {
 			l.item = append(l.item, rest...)
 			break

@@ -32,6 +32,25 @@ func AppendByteLevel(to, text []byte) []byte {
 	return to
 }
 
+// byteOfRune has one more than the byte that a rune spells, or else zero.
+var byteOfRune = func() (bytes [0x180]uint16) {
+	for b, r := range byteLevelRunes {
+		bytes[r] = uint16(b + 1)
+	}
+	return bytes
+}()
+
+// appendFromByteLevel undoes AppendByteLevel. It is false for a token that spells no text.
+func appendFromByteLevel(to, token []byte) (_ []byte, isText bool) {
+	for _, r := range string(token) {
+		if int(r) >= len(byteOfRune) || byteOfRune[r] == 0 {
+			return to, false
+		}
+		to = append(to, byte(byteOfRune[r]-1))
+	}
+	return to, true
+}
+
 // fallbackToken spells one byte of a character that is no token.
 func fallbackToken(b byte) string { return fmt.Sprintf("<0x%02X>", b) }
 

@@ -233,6 +233,32 @@ func TestEachStepOfAPipeline(t *testing.T) {
 	}
 }
 
+func TestIgnoringMergesChangesOnlyTheWholeTokens(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 0))
+	for range 40 {
+		// With so few letters, most tokens can be joined in several ways.
+		tokens, merges := []string{"a", "b"}, []string{}
+		for len(merges) < 60 {
+			if left, right := tokens[random.IntN(len(tokens))], tokens[random.IntN(len(tokens))]; len(left+right) <= 5 {
+				merges, tokens = append(merges, left+" "+right), append(tokens, left+right)
+			}
+		}
+		random.Shuffle(len(merges), func(i, j int) { merges[i], merges[j] = merges[j], merges[i] })
+		file := testenv.TokenizerJSON(gpt2Steps, merges...)
+		plain, ignoring := modelOf(t, file), modelOf(t, strings.Replace(file, `"type":"BPE"`, `"type":"BPE","ignore_merges":true`, 1))
+		for number := 2; number < 1024; number++ {
+			text := strings.NewReplacer("0", "a", "1", "b").Replace(fmt.Sprintf("%b", number)[1:])
+			want := text
+			if !slices.Contains(tokens, text) {
+				want = plain.namesOf(t, text)
+			}
+			if got := ignoring.namesOf(t, text); got != want {
+				t.Fatalf("with %q, %s gives %s, want %s", merges, text, got, want)
+			}
+		}
+	}
+}
+
 func TestMergingEqualsANaiveSearch(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 0))
 	for range 300 {

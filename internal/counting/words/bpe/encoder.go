@@ -35,8 +35,8 @@ type Encoder struct {
 	emit   func(ids []uint32) error
 	ids    []uint32
 	merger merger
-	// These hold a stretch after the normalizer, that with its prefix, and a pre-token as the vocabulary spells it.
-	changed, prefixed, spelled []byte
+	// These hold a stretch after the normalizer, and that with its prefix.
+	changed, prefixed []byte
 }
 
 // NewEncoder returns an Encoder that hands the IDs of tokens to emit, a batch at a time. They are indexes of NameOffsets.
@@ -130,12 +130,9 @@ func (e *Encoder) encodePreToken(text []byte) error {
 	if len(text) > maxRun {
 		return ErrLongRun
 	}
-	if e.IgnoreMerges {
-		e.spelled = AppendByteLevel(e.spelled[:0], text)
-		if id, found := e.Model.ids[string(e.spelled)]; found {
-			e.ids = append(e.ids, id)
-			return e.flushIfFull()
-		}
+	if id, found := e.unmerged[string(text)]; found {
+		e.ids = append(e.ids, id)
+		return e.flushIfFull()
 	}
 	start := len(e.ids)
 	e.ids = e.alphabet.appendTokens(e.ids, text)

@@ -3,11 +3,12 @@ package bpe
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 )
 
 // tokenizerFile is the part of a tokenizer.json that decides the tokens. Its truncation and padding belong to training, and not to the text.
@@ -199,6 +200,7 @@ func patternOf(split step) (string, error) {
 
 // setTokens numbers the tokens in the order of their IDs, without any gaps, and returns their numbers.
 func (v *Vocabulary) setTokens(vocab json.RawMessage) (ids map[string]uint32, _ error) {
+	ids = make(map[string]uint32, min(bytes.Count(vocab, []byte(`":`)), maxTokens))
 	if err := json.Unmarshal(vocab, &ids); err != nil {
 		return nil, fmt.Errorf("its vocab cannot be read: %w", err)
 	}
@@ -214,11 +216,14 @@ func (v *Vocabulary) setTokens(vocab json.RawMessage) (ids map[string]uint32, _ 
 		entries = append(entries, entry{token, id})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.id, b.id) })
+	v.Tokens = make([][]byte, 0, len(entries))
 	for number, e := range entries {
 		if number > 0 && entries[number-1].id == e.id {
 			return nil, unsupported("two tokens with the ID %d", e.id)
 		}
-		v.Tokens, ids[e.token] = append(v.Tokens, []byte(e.token)), uint32(number)
+		if v.Tokens = append(v.Tokens, []byte(e.token)); e.id != uint32(number) {
+			ids[e.token] = uint32(number)
+		}
 	}
 	return ids, nil
 }
@@ -252,6 +257,7 @@ func (v *Vocabulary) setMerges(merges json.RawMessage, ids map[string]uint32) er
 	if err := json.Unmarshal(merges, into); err != nil {
 		return fmt.Errorf("its merges cannot be read: %w", err)
 	}
+	pairs = slices.Grow(pairs, len(joined))
 	for _, line := range joined {
 		if left, right, _ := strings.Cut(line, " "); left != "#version:" {
 			pairs = append(pairs, [2]string{left, right})
@@ -260,6 +266,7 @@ func (v *Vocabulary) setMerges(merges json.RawMessage, ids map[string]uint32) er
 	if len(pairs) > maxMerges {
 		return unsupported("more than %d merges", maxMerges)
 	}
+	v.Merges = make([]Merge, 0, len(pairs))
 	for _, pair := range pairs {
 		left, hasLeft := ids[pair[0]]
 		right, hasRight := ids[pair[1]]

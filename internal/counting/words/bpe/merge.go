@@ -98,6 +98,8 @@ type merger struct {
 	levels [6][]block
 	// otherEnd leads from the first place of a token to its last, and back.
 	otherEnd []int32
+	// lastRank is that of the latest merge.
+	lastRank uint32
 }
 
 // merge applies the merges to ids in place, and returns what is left.
@@ -125,10 +127,11 @@ func (m *merger) merge(table *mergeTable, ids []uint32) []uint32 {
 		if best >= noMerge {
 			break
 		}
+		m.lastRank = uint32(best >> 32)
 		left := uint(uint32(best))
 		right := uint(otherEnd[left]) + 1
 		last, before := uint(otherEnd[right]), left
-		ids[left], otherEnd[left], otherEnd[last] = table.merged[best>>32], int32(last), int32(left)
+		ids[left], otherEnd[left], otherEnd[last] = table.merged[m.lastRank], int32(last), int32(left)
 		leaves[left/fanOut][left%fanOut], leaves[right/fanOut][right%fanOut] = noMerge, noMerge
 		if last+1 < uint(n) {
 			leaves[left/fanOut][left%fanOut] = table.candidate(ids[left], ids[last+1], int(left))

@@ -19,8 +19,8 @@ type Model struct {
 	raw, normalized addedTokens
 	alphabet        alphabet
 	merges          mergeTable
-	// ids is nil unless IgnoreMerges is set.
-	ids map[string]uint32
+	// unmerged has, by their text, the tokens that only IgnoreMerges can give.
+	unmerged map[string]uint32
 }
 
 // NewModel prepares a Vocabulary, and keeps none of its tokens' memory.
@@ -49,13 +49,40 @@ func NewModel(v *Vocabulary) (*Model, error) {
 		finder.add(text, addedToken{token, m.addName([]byte(token.Content))})
 	}
 	if v.IgnoreMerges {
-		m.ids = make(map[string]uint32, len(v.Tokens))
-		for id, token := range v.Tokens {
-			m.ids[string(token)] = uint32(id)
-		}
+		m.findUnmerged(v)
 	}
 	m.Cuts = NewCuts(v)
 	return m, nil
+}
+
+// findUnmerged leaves out the tokens that the merges would give anyway. That is nearly all, so the map stays in the cache.
+// Such vocabularies also list every way to join a token. In any text it can arise only as it does by itself, so the other ways are dropped.
+func (m *Model) findUnmerged(v *Vocabulary) {
+	m.unmerged = map[string]uint32{}
+	used := make([]bool, len(v.Merges))
+	var (
+		merger merger
+		ids    []uint32
+		text   []byte
+	)
+	for id, token := range v.Tokens {
+		var isText bool
+		if text, isText = appendFromByteLevel(text[:0], token); !isText {
+			continue
+		}
+		if ids = merger.merge(&m.merges, m.alphabet.appendTokens(ids[:0], text)); len(ids) != 1 || ids[0] != uint32(id) {
+			m.unmerged[string(text)] = uint32(id)
+		} else if len(text) > 1 {
+			used[merger.lastRank] = true
+		}
+	}
+	kept := make([]Merge, 0, len(v.Tokens))
+	for rank, merge := range v.Merges {
+		if used[rank] {
+			kept = append(kept, merge)
+		}
+	}
+	m.merges = newMergeTable(kept)
 }
 
 func (m *Model) addName(token []byte) (id uint32) {
