@@ -130,9 +130,11 @@ func (e *Encoder) encodePreToken(text []byte) error {
 	if len(text) > maxRun {
 		return ErrLongRun
 	}
-	if id, found := e.unmerged[string(text)]; found {
-		e.ids = append(e.ids, id)
-		return e.flushIfFull()
+	if e.IgnoreMerges && e.mayBeUnmerged.Has(endingOf(text)) {
+		if id, found := e.unmerged[string(text)]; found {
+			e.ids = append(e.ids, id)
+			return e.flushIfFull()
+		}
 	}
 	start := len(e.ids)
 	e.ids = e.alphabet.appendTokens(e.ids, text)

@@ -3,6 +3,8 @@ package bpe
 import (
 	"fmt"
 	"slices"
+
+	"github.com/wordmill/wordmill/internal/support/bitmap"
 )
 
 // Model is a Vocabulary that is ready for use. Any number of Encoders may share it.
@@ -19,8 +21,9 @@ type Model struct {
 	raw, normalized addedTokens
 	alphabet        alphabet
 	merges          mergeTable
-	// unmerged has, by their text, the tokens that only IgnoreMerges can give.
-	unmerged map[string]uint32
+	// unmerged has, by their text, the tokens that only IgnoreMerges can give, and mayBeUnmerged has their endings.
+	unmerged      map[string]uint32
+	mayBeUnmerged bitmap.Bitmap
 }
 
 // NewModel prepares a Vocabulary, and keeps none of its tokens' memory.
@@ -58,7 +61,7 @@ func NewModel(v *Vocabulary) (*Model, error) {
 // findUnmerged leaves out the tokens that the merges would give anyway. That is nearly all, so the map stays in the cache.
 // Such vocabularies also list every way to join a token. In any text it can arise only as it does by itself, so the other ways are dropped.
 func (m *Model) findUnmerged(v *Vocabulary) {
-	m.unmerged = map[string]uint32{}
+	m.unmerged, m.mayBeUnmerged = map[string]uint32{}, bitmap.New(1<<16)
 	used := make([]bool, len(v.Merges))
 	var (
 		merger merger
@@ -67,11 +70,12 @@ func (m *Model) findUnmerged(v *Vocabulary) {
 	)
 	for id, token := range v.Tokens {
 		var isText bool
-		if text, isText = appendFromByteLevel(text[:0], token); !isText {
+		if text, isText = appendFromByteLevel(text[:0], token); !isText || len(text) == 0 {
 			continue
 		}
 		if ids = merger.merge(&m.merges, m.alphabet.appendTokens(ids[:0], text)); len(ids) != 1 || ids[0] != uint32(id) {
 			m.unmerged[string(text)] = uint32(id)
+			m.mayBeUnmerged.Set(endingOf(text))
 		} else if len(text) > 1 {
 			used[merger.lastRank] = true
 		}
@@ -83,6 +87,11 @@ func (m *Model) findUnmerged(v *Vocabulary) {
 		}
 	}
 	m.merges = newMergeTable(kept)
+}
+
+// endingOf returns the last two bytes of a text that is not empty.
+func endingOf(text []byte) uint32 {
+	return uint32(text[max(len(text)-2, 0)])<<8 | uint32(text[len(text)-1])
 }
 
 func (m *Model) addName(token []byte) (id uint32) {
