@@ -111,7 +111,7 @@ func TestOverlapInPlainText(t *testing.T) {
 func TestABenchmarkThatCouldNeverMatchIsRefused(t *testing.T) {
 	t.Parallel()
 	const records = `{"question": "old mill", "answer": "yes"}` + "\n" + `{"question": "new mill"}` + "\n"
-	dir := testenv.Files{"a.jsonl": records, "a.txt": records, "a.csv": "question,answer\nold mill,yes\nnew mill,no\n", "empty.txt": "\n", "list.json": `["old mill", "new mill"]`}.Write(t)
+	dir := testenv.Files{"a.jsonl": records, "a.txt": records, "a.csv": "question,answer\nold mill,yes\nnew mill,no\n", "empty.txt": "\n", "none.txt": "", "list.json": `["old mill", "new mill"]`}.Write(t)
 	search := func(file string, flags ...string) result {
 		return submit(t, "the old mill", append(flags, "-q", "--overlap", dir+"/"+file, "-", "-")...)
 	}
@@ -123,6 +123,7 @@ func TestABenchmarkThatCouldNeverMatchIsRefused(t *testing.T) {
 	wantText(t, search("list.json").succeeded(t), search("a.csv", "--overlap-field=question").succeeded(t))
 	search("a.jsonl", "--overlap-field=answer").refused(t, 1, "1 of its records")
 	search("empty.txt").refused(t, 1, "no items")
+	search("none.txt").refused(t, 1, "none.txt is empty")
 	search("a.csv", "--overlap-field=question", "--id=url").refused(t, 1, `"url"`)
 	search("a.csv", "--by-file").refused(t, 2, "--by-file")
 	submit(t, "", "--id=id", "-", "-").refused(t, 2, "needs --overlap")

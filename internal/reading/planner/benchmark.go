@@ -113,7 +113,7 @@ func (b Benchmark) read(ctx context.Context, files store.Store) (items itemList,
 // checkFile refuses a table that would be taken for lines of text, whose items could then never be found.
 func (b Benchmark) checkFile(ctx context.Context, files store.Store, listing *Listing, file listed) error {
 	if file.Stream > 0 {
-		return errors.New("a benchmark cannot be a pipe: save it as a file")
+		return fmt.Errorf("%s is empty, or is a pipe: save the items as a file", file.Location)
 	}
 	if len(b.Fields) > 0 || b.Lines {
 		return nil
