@@ -103,7 +103,7 @@ func (c *ReadCounters) CheckField(reading Reading) error {
 	case c.Documents+c.LeftOut > 0 && unseen < len(consulted):
 		return fmt.Errorf("no record has the field %q: choose among %s", consulted[unseen], c.Fields)
 	case c.Documents == 0 && c.LeftOut > 0:
-		return errors.New("--where leaves out all of the input: check the value")
+		return errors.New("--where leaves out all of the input that has text: check the value")
 	case c.Documents > 0 && c.Ungrouped == c.Documents && c.Fields == "":
 		return fmt.Errorf("no document has the field %q: to count each plain text file by itself, give --by-file", reading.By)
 	case c.Documents > 0 && c.Ungrouped == c.Documents:

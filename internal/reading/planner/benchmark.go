@@ -103,7 +103,7 @@ func (b Benchmark) read(ctx context.Context, files store.Store) (items itemList,
 	case total.CheckField(spec.Reading) != nil:
 		return items, new(record.Source).LacksField("", total.Fields)
 	case total.SkippedRecords > 0:
-		return items, fmt.Errorf("%s has no value in the field in %d of its records, so its items could not be numbered: take those records out", b.Path, total.SkippedRecords)
+		return items, fmt.Errorf("%s has no value for %q in %d of its records, so its items could not be numbered: take those records out", b.Path, spec.Reading.Field, total.SkippedRecords)
 	case items.count == 0:
 		return items, fmt.Errorf("%s holds no items", b.Path)
 	}

@@ -25,7 +25,7 @@ var (
 	shortDecimal = regexp.MustCompile(`^-?\.[0-9]+$`)
 	quoted       = regexp.MustCompile(`^("[^"]*"|'[^']*')$`)
 	// moreSyntax is a sign of a mistyped operator, a list or another condition. As a part of the value, it would match no record.
-	moreSyntax = regexp.MustCompile(`^[=!'"]|[<>,]|&&|\|\||\s[\w.]+\s*!?=`)
+	moreSyntax = regexp.MustCompile(`^[=!'"]|[<>,|]|!=|&&|\s(or|OR)\s|\s[\w.]+\s*=`)
 )
 
 // Parse reads a condition such as lang=en or score>=0.5.
@@ -99,7 +99,7 @@ func (t *Test) Holds(values ...[]byte) (_ bool, err error) {
 		case ordered && t.meets(order):
 			return t.Operator != "!=", nil
 		case !ordered && t.orders() && !isMissing(value):
-			err = fmt.Errorf("--where %s compares by size, but %.40q %w: to leave such records out, add --where '%s!=%.40s'", Spell(t.Condition), value, ErrNotANumber, t.Field, value)
+			err = fmt.Errorf(`--where %s compares by size, but %.40q %w: to leave such records out, add --where '%s!="%.40s"'`, Spell(t.Condition), value, ErrNotANumber, t.Field, value)
 		}
 	}
 	return t.Operator == "!=", err

@@ -46,14 +46,14 @@ func TestWhichValuesMeetACondition(t *testing.T) {
 			}
 		}
 	}
-	if _, err := mustTest(t, "a<3").Holds([]byte("n/a")); !errors.Is(err, ErrNotANumber) {
+	if _, err := mustTest(t, "a<3").Holds([]byte("1,5")); !errors.Is(err, ErrNotANumber) || !strings.HasSuffix(err.Error(), `'a!="1,5"'`) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestBadConditionsAreRefused(t *testing.T) {
 	for _, text := range []string{"", "score", "=en", "lang=", "a<b", "a<>1", "a>'1'", "day>2026-01-01", "a=1 and b=2", "a=1,b=2", "a=x&&b>1",
-		"a=>3", "a=<3", "a=!x", "a===1", "a=x,y", "a=x b=1", `a="x" and b>3`, `a="x" or a="y"`, `a="x`} {
+		"a=>3", "a=<3", "a=!x", "a===1", "a=x,y", "a!=x|y", "a!=x or y", "a!=x;a!=y", "a=x b=1", `a="x" and b>3`, `a="x" or a="y"`, `a="x`} {
 		if c, err := Parse(text); err == nil && Check(c) == nil {
 			t.Errorf("%q was taken for %+v", text, c)
 		}
