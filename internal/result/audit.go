@@ -31,10 +31,10 @@ type Audit struct {
 		Add(key []byte, count uint64) error
 		Flush() error
 	}
-	// ofNothing writes the row of a job that has met no documents, if it has one.
-	ofNothing  func() error
-	compressor io.Closer
-	out        *bufio.Writer
+	// hasTotalRow says that there is a row even if the job has met no documents.
+	hasTotalRow bool
+	compressor  io.Closer
+	out         *bufio.Writer
 	// json is nil for TSV.
 	json *json.Encoder
 }
@@ -50,9 +50,7 @@ func NewAudit(w io.Writer, spec job.Spec) (*Audit, error) {
 	if spec.Counting.Stats {
 		header, a.Tally.Card = "group\tdocuments\tbytes\twords\tmin\tp50\tp90\tp99\tmax\n", new(profile.Card)
 		a.folder = &audit.StatsFolder{Row: a.writeStats, Length: a.Tally.Card.AddLength}
-		if !spec.Grouped() {
-			a.ofNothing = func() error { return a.writeStats(audit.Stats{}) }
-		}
+		a.hasTotalRow = !spec.Grouped()
 	} else {
 		a.Tally.Leaks, a.folder = new(profile.Leaks), &audit.OverlapFolder{NGram: max(spec.Counting.NGram, 1), Row: a.writeOverlap}
 	}
@@ -112,8 +110,8 @@ func (a *Audit) writeOverlap(o audit.Overlap, words iter.Seq[[]byte], covered bi
 // Close writes the last row, and the end of a compressed part.
 func (a *Audit) Close() error {
 	err := a.folder.Flush()
-	if err == nil && a.Counters.Written == 0 && a.ofNothing != nil {
-		err = a.ofNothing()
+	if err == nil && a.Counters.Written == 0 && a.hasTotalRow {
+		err = a.writeStats(audit.Stats{})
 	}
 	return cmp.Or(err, a.out.Flush(), a.compressor.Close())
 }

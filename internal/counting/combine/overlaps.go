@@ -21,7 +21,6 @@ const mostHeld = 4 << 20
 type Overlaps struct {
 	ctx       context.Context // it is stored because a words.Sink takes no context
 	benchmark *words.Benchmark
-	n         int
 	keys      audit.OverlapKeys
 
 	// found has the n-grams of all documents. Those of the current one are in marked, and are listed in current.
@@ -43,9 +42,9 @@ type cover struct {
 }
 
 // NewOverlaps returns an Overlaps that hands its keys to sink. One task of a job must list the items.
-func NewOverlaps(ctx context.Context, benchmark *words.Benchmark, n int, sink words.Sink) *Overlaps {
+func NewOverlaps(ctx context.Context, benchmark *words.Benchmark, sink words.Sink) *Overlaps {
 	o := &Overlaps{
-		ctx: ctx, benchmark: benchmark, n: n, best: map[int]cover{}, commonSets: map[string]string{},
+		ctx: ctx, benchmark: benchmark, best: map[int]cover{}, commonSets: map[string]string{},
 		found: bitmap.New(len(benchmark.Found)), marked: bitmap.New(len(benchmark.Found)), hit: bitmap.New(len(benchmark.Items)),
 	}
 	o.keys.Sink = sink
@@ -123,7 +122,7 @@ func (o *Overlaps) compare(document string, best map[int]cover) {
 	slices.Sort(o.items)
 	for _, item := range slices.Compact(o.items) {
 		grams, covered := o.benchmark.Found[o.benchmark.Items[item]:], 0
-		for range audit.Covered(o.benchmark.Length(item), o.n, func(last int) bool { return o.marked.Has(grams[last]) }) {
+		for range audit.Covered(o.benchmark.Length(item), o.benchmark.NGram(), func(last int) bool { return o.marked.Has(grams[last]) }) {
 			covered++
 		}
 		if old := best[item]; covered > old.words || covered == old.words && document < old.document {
@@ -180,7 +179,7 @@ func (o *Overlaps) Finish() (uint64, error) {
 		}
 		length, grams := o.benchmark.Length(item), o.benchmark.Found[o.benchmark.Items[item]:]
 		found := bitmap.New(length)
-		for last := min(length, o.n) - 1; last < length; last++ {
+		for last := min(length, o.benchmark.NGram()) - 1; last < length; last++ {
 			if o.found.Has(grams[last]) {
 				found.Set(uint32(last))
 			}

@@ -195,6 +195,9 @@ func (b *Benchmark) word(number uint32) []byte {
 	return b.grams.text[b.starts[number] : b.starts[number+1]-1]
 }
 
+// NGram returns the number of words in an n-gram.
+func (b *Benchmark) NGram() int { return b.grams.nGram }
+
 // NGramAt returns the n-gram that a scanner has handed on.
 func (b *Benchmark) NGramAt(found Position) uint32 {
 	return b.endsBefore[found.End/64] + uint32(bits.OnesCount64(b.wordEnds[found.End/64]&(1<<(found.End%64)-1)))

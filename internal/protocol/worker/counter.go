@@ -80,7 +80,7 @@ func (a *attempt) counterInto(ctx context.Context, sink words.Sink, rules *words
 		}
 		return c
 	case job.OverlapAudit:
-		c.auditor = combine.NewOverlaps(ctx, rules.Benchmark, max(a.spec.Counting.NGram, 1), sink)
+		c.auditor = combine.NewOverlaps(ctx, rules.Benchmark, sink)
 		c.add = c.auditor.Add
 		return c
 	}

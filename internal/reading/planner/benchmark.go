@@ -14,7 +14,6 @@ import (
 	"github.com/wordmill/wordmill/internal/reading/input"
 	"github.com/wordmill/wordmill/internal/reading/record"
 	"github.com/wordmill/wordmill/internal/store"
-
 	"github.com/wordmill/wordmill/internal/support/hugepage"
 )
 
