@@ -64,7 +64,7 @@ func differ(a, b Described, in string) error {
 func (r Described) basisAfter(c job.Counting) (job.Basis, error) {
 	b := *r.Basis
 	if b.Tokenizer.IsModel() && c.Lowercase {
-		return b, fmt.Errorf("%s counts a model's tokens, which would be others in lower case: leave out --lowercase", r.At)
+		return b, fmt.Errorf("%s counts a model's tokens, and text in lower case has different tokens: leave out --lowercase", r.At)
 	}
 	if c.Lowercase && !b.Lowercase {
 		switch {
